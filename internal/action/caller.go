@@ -1,0 +1,30 @@
+package action
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Caller is how a running action reaches the engine.
+type Caller interface {
+	// Call runs another action, through any decisions that stand before it.
+	Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error)
+	// Progress tells the user what the action is doing.
+	Progress(message string)
+}
+
+type callerKey struct{}
+
+// WithCaller gives an action that runs under the context its Caller.
+func WithCaller(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// CallerOf returns the Caller of a running action. It panics on any other context.
+func CallerOf(ctx context.Context) Caller {
+	caller, ok := ctx.Value(callerKey{}).(Caller)
+	if !ok {
+		panic("this context is not that of a running action")
+	}
+	return caller
+}
