@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// Provider is one way to get probabilities. It must be safe for concurrent use.
+type Provider interface {
+	// Ask answers every question of the request, and returns soon after ctx
+	// ends. It offers the model an "undecided" beside each choice's options.
+	// Reply.Requests counts even with an error, which may be a *Failure.
+	Ask(ctx context.Context, request Request) (Reply, error)
+}
+
+// ProviderFunc makes a Provider of a function.
+type ProviderFunc func(ctx context.Context, request Request) (Reply, error)
+
+// Ask calls the function.
+func (f ProviderFunc) Ask(ctx context.Context, request Request) (Reply, error) {
+	return f(ctx, request)
+}
+
+// Request is a set of questions that fits a model's limits. A provider must not change it.
+type Request struct {
+	State     json.RawMessage
+	Questions []Question
+}
+
+// Reply is a provider's answer to a Request.
+type Reply struct {
+	Picks    []Pick // one a question, in order
+	Version  string // the model that answered, as its host names it
+	Requests int    // how many were sent to a host
+}
+
+// Pick is a model's answer to one question.
+type Pick struct {
+	// Index is an option, 0 for a statement, or NoAnswer for "undecided".
+	Index int
+	// Probability is that of the option, of the statement, or of "undecided".
+	Probability float64
+}
+
+// check refuses a reply that does not answer the questions.
+func (r Reply) check(questions []Question) error {
+	if len(r.Picks) != len(questions) {
+		return fmt.Errorf("the model gave %d answers to %d questions", len(r.Picks), len(questions))
+	}
+	for i, pick := range r.Picks {
+		question, offered := &questions[i], 1
+		if question.Choice {
+			offered = len(question.Options)
+		}
+		if pick.Index < NoAnswer || pick.Index >= offered {
+			return fmt.Errorf("the answer to %s is an option that was not offered", question.ID)
+		}
+		if !IsProbability(pick.Probability) {
+			return fmt.Errorf("the answer to %s has the probability %v, which is not between 0 and 1", question.ID, pick.Probability)
+		}
+	}
+	return nil
+}
+
+// IsProbability reports whether p is a number from 0 to 1. NaN is not.
+func IsProbability(p float64) bool { return p >= 0 && p <= 1 }
+
+// Limits are what a host takes in one request. A zero field means the
+// provider's default (see Traits) or, without one, no limit.
+type Limits struct {
+	MaxOptions   int // in one choice, counting "undecided"
+	MaxQuestions int
+}
+
+// Traits describe a kind of provider. A Provider states them with a method `Traits() Traits`.
+type Traits struct {
+	// WordsOnly providers answer only questions that have a Match.
+	WordsOnly bool
+	// Limits apply where the Model sets none.
+	Limits Limits
+}
+
+// Model is a configured decision model.
+type Model struct {
+	Name     string
+	Provider Provider
+	Limits   Limits
+}
+
+// Fault says what a failure tells about later requests.
+type Fault int
+
+// The faults.
+const (
+	// FaultOfHost may pass. Several in a row pause the model. Any plain error counts as one.
+	FaultOfHost Fault = iota
+	// FaultOfSetup, such as a wrong key or name, would recur, so it pauses the model at once.
+	FaultOfSetup
+	// FaultOfRequest lies in one request's content or size, and never pauses the model.
+	FaultOfRequest
+)
+
+// Failure is a provider's error with its Fault.
+type Failure struct {
+	Fault Fault
+	Err   error
+}
+
+func (f *Failure) Error() string { return f.Err.Error() }
+func (f *Failure) Unwrap() error { return f.Err }
