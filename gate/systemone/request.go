@@ -38,10 +38,10 @@ func name(questions []gate.Question) []question {
 		stem := cmp.Or(strings.Trim(unsafeInID.ReplaceAllString(questions[i].ID, "_"), "_"), "question")
 		stem = stem[:min(len(stem), longestID)]
 		id := stem
-		for n := i + 1; taken[id]; n++ {
+		for n := i + 1; taken[strings.ToLower(id)]; n++ {
 			id = stem + "_" + strconv.Itoa(n)
 		}
-		taken[id] = true
+		taken[strings.ToLower(id)] = true
 		named[i] = question{Question: &questions[i], id: id, keys: keysOf(questions[i].Options)}
 	}
 	return named

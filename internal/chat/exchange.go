@@ -79,7 +79,7 @@ func (c *courier) send(ctx context.Context, request openai.ChatCompletionRequest
 	response, err := client.CreateChatCompletion(ctx, request)
 	// Most hosts know only max_tokens, but OpenAI's reasoning models refuse it.
 	if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) {
-		request.MaxTokens, request.MaxCompletionTokens = 0, request.MaxTokens
+		request.MaxTokens, request.MaxCompletionTokens = 0, request.MaxTokens //nolint:staticcheck // deprecated only at OpenAI
 		return client.CreateChatCompletion(ctx, request)
 	}
 	return response, err
