@@ -1,0 +1,78 @@
+package interp
+
+import (
+	"encoding/json"
+
+	"github.com/engine/engine/gate"
+)
+
+// The branches of a decision.
+const (
+	Approve  = "approve"
+	Fallback = "fallback"
+)
+
+// Decision records one decision of a run.
+type Decision struct {
+	Name   string       `json:"name"`
+	Branch string       `json:"branch"` // Approve or Fallback
+	Reason *gate.Reason `json:"reason"` // why it fell back; nil if it did not
+	Model  *string      `json:"model"`  // nil if none answered
+	// Answers are by question name; with for_each, by name[0] or name["key"].
+	Answers map[string]Answer `json:"answers"`
+	// Detail is the cause of a failed request or an abandoned shortcut.
+	Detail string `json:"detail,omitempty"`
+}
+
+// Answer is a model's answer to one question.
+type Answer struct {
+	Value       json.RawMessage `json:"value"` // the option, true for an approved statement, or null
+	Probability float64         `json:"probability"`
+	Question    string          `json:"-"`
+	Label       string          `json:"-"` // the option as the model read it; "yes" for a statement; "" if undecided
+}
+
+// EventKind says what an event reports.
+type EventKind int
+
+// The kinds of event.
+const (
+	Asking   EventKind = iota // a decision's questions are in flight; Text is its name
+	Decided                   // a decision takes a branch; it comes again if the shortcut is abandoned
+	Progress                  // an action says what it is doing
+)
+
+// Event is something that happens during a run.
+type Event struct {
+	Kind     EventKind
+	Text     string
+	Decision Decision // for Decided
+}
+
+func (r *run) emit(event Event) {
+	if r.observe != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.observe(event)
+	}
+}
+
+// record adds a decision to the run, and returns its place.
+func (r *run) record(decision Decision, requests int) int {
+	r.mu.Lock()
+	r.decisions, r.requests = append(r.decisions, decision), r.requests+requests
+	place := len(r.decisions) - 1
+	r.mu.Unlock()
+	r.emit(Event{Kind: Decided, Decision: decision})
+	return place
+}
+
+// abandon corrects the record of a decision whose shortcut was given up.
+func (r *run) abandon(place int, cause error) {
+	r.mu.Lock()
+	decision := r.decisions[place]
+	decision.Branch, decision.Reason, decision.Detail = Fallback, new(gate.Abandoned), r.Decoder.Mask(cause.Error())
+	r.decisions[place] = decision
+	r.mu.Unlock()
+	r.emit(Event{Kind: Decided, Decision: decision})
+}

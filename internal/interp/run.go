@@ -1,0 +1,100 @@
+// Package interp runs a checked program: flows, steps, decisions and the
+// actions that they call. Every call, also one that a plugin makes, goes
+// through [frame.call].
+package interp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.opentelemetry.io/otel/attribute"
+
+	"github.com/engine/engine/dsl"
+	"github.com/engine/engine/gate"
+	"github.com/engine/engine/internal/action"
+	"github.com/engine/engine/internal/chat"
+	"github.com/engine/engine/internal/tracing"
+	"github.com/engine/engine/internal/values"
+)
+
+// Interpreter runs one program. It is safe for concurrent runs.
+type Interpreter struct {
+	Program  *dsl.Program
+	Actions  map[string]action.Action // all that are not flows or decisions
+	Gate     *gate.Gate
+	Switches gate.Switches
+	Decoder  values.Decoder
+}
+
+// Outcome is what a run did, however it ended.
+type Outcome struct {
+	Result    json.RawMessage
+	Err       *action.Error // nil if it succeeded
+	Decisions []Decision
+	Usage     Usage
+}
+
+// run is the state that all calls of one run share.
+type run struct {
+	*Interpreter
+	// handBack ends the run. It cancels every call, so nothing can catch it.
+	handBack context.CancelCauseFunc
+
+	mu        sync.Mutex
+	observe   func(Event)
+	decisions []Decision
+	requests  int // to decision models
+	chat      chat.Meter
+}
+
+// Run calls an action with bound arguments. Events go to observe, one at a time; it may be nil.
+func (in *Interpreter) Run(ctx context.Context, target *dsl.Action, args cty.Value, observe func(Event)) Outcome {
+	ctx, span := tracing.Start(ctx, "run ", target.Name)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	r := &run{Interpreter: in, handBack: cancel, observe: observe, decisions: []Decision{}}
+
+	var outcome Outcome
+	result, err := frame{run: r, switches: in.Switches}.call(chat.WithMeter(ctx, &r.chat), target, args)
+	if cause := context.Cause(ctx); cause != nil && (err != nil || isHandBack(cause)) {
+		err = cause
+	}
+	if err == nil {
+		outcome.Result, err = values.ToJSON(result)
+	}
+	status := action.OK
+	if err != nil {
+		outcome.Err = action.Classify(err)
+		outcome.Err.Message = in.Decoder.Mask(outcome.Err.Message)
+		outcome.Result, status, err = outcome.Err.Result, outcome.Err.Status, outcome.Err
+	}
+	span.SetAttributes(attribute.String("engine.status", string(status)))
+	tracing.End(span, err)
+
+	outcome.Decisions, outcome.Usage = r.decisions, r.usage()
+	return outcome
+}
+
+func isHandBack(err error) bool {
+	failure, ok := errors.AsType[*action.Error](err)
+	return ok && failure.Status == action.Unknown
+}
+
+// HandBack is the action run.hand_back.
+func HandBack() action.Action {
+	type args struct {
+		Reason  string          `json:"reason" jsonschema:"a word for programs, such as needs_text"`
+		Message string          `json:"message,omitempty" jsonschema:"a sentence for people"`
+		Result  json.RawMessage `json:"result,omitempty" jsonschema:"what the caller needs to go on"`
+	}
+	return action.Define("run.hand_back", "Ends the run as unknown, for the caller to go on.", action.Check,
+		func(_ context.Context, in args) (any, error) {
+			if in.Message == "" {
+				in.Message = "The run was handed back: " + in.Reason + "."
+			}
+			return nil, &action.Error{Status: action.Unknown, Code: in.Reason, Message: in.Message, Result: in.Result}
+		})
+}
