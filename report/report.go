@@ -6,18 +6,28 @@ import (
 	"time"
 
 	"github.com/engine/engine/internal/interp"
+	"github.com/engine/engine/plugins/sdk/qa"
 )
 
-// Status is a scenario's verdict, or that of a whole suite.
-type Status string
+// These are the roles' own types.
+type (
+	// Status is a scenario's verdict, or that of a whole suite.
+	Status = qa.Status
+	// Outcome is an expected outcome, with the assertions that ran for it.
+	Outcome = qa.Outcome
+	// Assertion is a check that ran in the browser.
+	Assertion = qa.Assertion
+	// Step is something that a role did.
+	Step = qa.Step
+)
 
 // The statuses.
 const (
-	Passed     Status = "passed"
-	Failed     Status = "failed"     // the application misbehaved
-	Skipped    Status = "skipped"    // its premise is wrong, or it is impossible here
-	Unverified Status = "unverified" // nothing failed, but an outcome has no evidence
-	Error      Status = "error"      // a model or tool broke, or the run was interrupted
+	Passed     = qa.Passed
+	Failed     = qa.Failed
+	Skipped    = qa.Skipped
+	Unverified = qa.Unverified
+	Error      = qa.Error
 )
 
 // Suite is one run of test plans. As JSON it is the output of `engine qa --json`.
@@ -63,40 +73,11 @@ type Scenario struct {
 	Usage    Usage     `json:"usage"`
 }
 
-// Outcome is an expected outcome, with the assertions that ran for it.
-type Outcome struct {
-	Text       string      `json:"text"`
-	Status     Status      `json:"status"` // Passed, Failed or Unverified
-	Assertions []Assertion `json:"assertions"`
-}
-
-// Assertion is a check that ran in the browser.
-type Assertion struct {
-	Text   string `json:"text"` // what held or, if it failed, what was expected and found
-	Passed bool   `json:"passed"`
-	// NoEvidence says why a passed assertion does not count for its outcome. It is empty if it counts.
-	NoEvidence string `json:"no_evidence,omitempty"`
-}
-
 // Entry is a step or a decision.
 type Entry struct {
 	Seconds  float64          `json:"seconds"` // since the scenario began
 	Step     *Step            `json:"step,omitempty"`
 	Decision *interp.Decision `json:"decision,omitempty"`
-}
-
-// Step is something that a role did.
-type Step struct {
-	Role   string `json:"role"`   // tester, pilot, navigator, or setup and teardown
-	Action string `json:"action"` // such as `click button "Save"`
-	Result string `json:"result"` // may have several lines
-	Failed bool   `json:"failed"`
-	// Opinion is what a model believes and no assertion showed.
-	Opinion        string      `json:"opinion,omitempty"`
-	Assertions     []Assertion `json:"assertions,omitempty"`
-	ConsoleErrors  []string    `json:"console_errors,omitempty"`
-	FailedRequests []string    `json:"failed_requests,omitempty"`
-	Screenshot     []byte      `json:"-"` // a PNG, taken at a failure
 }
 
 // Usage counts what was sent to model hosts.

@@ -23,8 +23,10 @@ type inline struct {
 
 func startInline(out *os.File) *inline {
 	colours := palette{enabled: os.Getenv("NO_COLOR") == ""}
+	model := &progress{palette: colours, running: map[int]activity{}}
+	model.width, model.height, _ = term.GetSize(out.Fd()) // bubbletea's own report may come after the first updates
 	// With no input bubbletea neither enters raw mode nor queries the terminal.
-	program := tea.NewProgram(newProgress(colours), tea.WithInput(nil), tea.WithOutput(visibleCursor{out}),
+	program := tea.NewProgram(model, tea.WithInput(nil), tea.WithOutput(visibleCursor{out}),
 		tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))
 	display := &inline{out: out, program: program, palette: colours, ended: make(chan struct{})}
 	go func() {

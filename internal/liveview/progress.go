@@ -32,10 +32,6 @@ type activity struct {
 // closing tells the model to erase itself and quit.
 type closing struct{}
 
-func newProgress(colours palette) *progress {
-	return &progress{palette: colours, running: map[int]activity{}}
-}
-
 func (*progress) Init() tea.Cmd { return nil }
 
 func (p *progress) Update(message tea.Msg) (tea.Model, tea.Cmd) {
