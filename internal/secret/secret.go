@@ -30,11 +30,16 @@ var placeholders = regexp.MustCompile(`\{\{secret:[^{}]+\}\}`)
 // HasPlaceholder reports whether text refers to a secret.
 func HasPlaceholder(text string) bool { return placeholders.MatchString(text) }
 
+// ReplacePlaceholders replaces each placeholder in text by what replace gives for it.
+func ReplacePlaceholders(text string, replace func(placeholder string) string) string {
+	return placeholders.ReplaceAllStringFunc(text, replace)
+}
+
 // Fill replaces the placeholders in text, which is bound for the URL or origin
 // target. It fails if a secret is unknown, unset or not meant for that origin.
 func (v *Vault) Fill(text, target string) (string, error) {
 	var failure error
-	filled := placeholders.ReplaceAllStringFunc(text, func(placeholder string) string {
+	filled := ReplacePlaceholders(text, func(placeholder string) string {
 		value, err := v.valueFor(placeholder, Origin(target))
 		if failure == nil {
 			failure = err
