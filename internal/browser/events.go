@@ -153,14 +153,14 @@ func (t *tab) handlePage(target cdp.Session, name string, params json.RawMessage
 }
 
 // arrived notes a new document in the main frame.
-func (t *tab) arrived(address, unreachable string) {
+func (t *tab) arrived(address, failed string) {
 	s := t.session
 	clear(t.requests)
-	t.url, t.fresh = cmp.Or(unreachable, address), false
+	t.url, t.fresh = cmp.Or(failed, address), false
 	switch {
 	case t.scratch:
-	case unreachable != "":
-		s.fail(action.Fail("unreachable", "%s cannot be reached", unreachable))
+	case failed != "":
+		s.fail(unreachable(failed, "the browser shows its error page"))
 	case address == "about:blank":
 	case !s.allows(strings.TrimPrefix(address, "blob:")):
 		// A service worker can answer a navigation before it is intercepted.

@@ -118,12 +118,15 @@ func (s *Session) navigate(ctx context.Context, t *tab, address string) error {
 	case result.ErrorText == "" || result.ErrorText == "net::ERR_ABORTED":
 		return nil // an abort is a refusal, which the step reports, or an empty reply
 	}
-	remedy := ""
-	if strings.Contains(result.ErrorText, "ERR_CERT_") {
-		remedy = fmt.Sprintf(`; for a private authority write in engine.hcl: browser { ca_file = "ca.pem" }, or browser { certificate_exceptions = [%q] }`, secret.Origin(address))
-	}
 	_, _ = s.topDocument(ctx) // lets the error page arrive, so that it is not blamed on the next action
-	return action.Fail("unreachable", "%s cannot be opened: %s%s", address, result.ErrorText, remedy)
+	return unreachable(address, result.ErrorText)
+}
+
+func unreachable(address, cause string) *action.Error {
+	if strings.Contains(cause, "ERR_CERT_") {
+		cause += fmt.Sprintf(`; for a private authority write in engine.hcl: browser { ca_file = "ca.pem" }, or browser { certificate_exceptions = [%q] }`, secret.Origin(address))
+	}
+	return action.Fail("unreachable", "%s cannot be opened: %s", address, cause)
 }
 
 // travel sends a command that starts a navigation.

@@ -108,9 +108,9 @@ type pausedRequest struct {
 		URL, Method string
 		Headers     map[string]string
 	}
-	AuthChallenge struct{ Source string }
-	EventID       int
-	RequestURL    string
+	AuthChallenge         struct{ Source string }
+	EventID               int
+	RequestURL, ErrorType string
 }
 
 // intercept answers the events that hold up a request. It needs mu.
@@ -131,6 +131,8 @@ func (t *tab) intercept(target cdp.Session, name string, params json.RawMessage)
 		origin := secret.Origin(strings.Replace(event.RequestURL, "wss://", "https://", 1))
 		if slices.ContainsFunc(s.config.CertificateExceptions, func(excepted string) bool { return secret.Origin(excepted) == origin }) {
 			verdict = proto.SecurityCertificateErrorActionContinue
+		} else if t.main.loading {
+			s.fail(unreachable(event.RequestURL, event.ErrorType))
 		}
 		target.Send(proto.SecurityHandleCertificateError{EventID: event.EventID, Action: verdict})
 	}

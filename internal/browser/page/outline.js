@@ -265,7 +265,7 @@ export function outline(request) {
   separateTwins(controls);
   if (request.boxes) for (const { item, box } of [...controls, ...walk.texts]) item.box = box;
   const total = memo("count", () => Array.prototype.filter.call(document.querySelectorAll(COUNTED), isShown).length);
-  const listed = controls.filter(({ el }) => el.matches(COUNTED) && el.getRootNode() === document).length;
+  const listed = controls.filter(({ el }) => el.matches(COUNTED) && isShown(el) && el.getRootNode() === document).length;
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   return {
     url: location.href, title: bound(document.title, 200), heading: mainHeading(), status: navigation?.responseStatus ?? 0,
