@@ -1,0 +1,84 @@
+package plan
+
+import "strings"
+
+// entry is a step or an outcome.
+type entry struct {
+	line, depth int
+	isItem      bool
+	lines       []string // Markdown
+	code        []string
+}
+
+// addToList takes a block of the open Steps or Expected section.
+func (b *body) addToList(current, next block) {
+	about := b.section.label.topic
+	continues := b.open != nil && (current.wrapped || current.depth > 0 || current.kind == code)
+	introduces := current.kind == heading || strings.HasSuffix(plain(current.text[max(0, len(current.text)-maxTextSize):]), ":")
+	switch {
+	case current.kind == item || continues:
+		b.hasItems = b.hasItems || current.kind == item
+		b.addEntry(about, current)
+	case current.kind == code:
+		b.report.Fail(current.line, `a code fence cannot stand for the %s list; write each entry on a line that starts with "- "`, about)
+	case introduces && next.kind == item:
+		b.open = nil
+		b.note(current.line, current.text)
+	case b.hasItems && current.kind != heading:
+		if !current.wrapped {
+			b.report.Warn(current.line, `this text is outside the %s list, so it is read as a note; start it with "- " if it belongs there`, about)
+		}
+		b.open = nil
+		b.note(current.line, current.text)
+	default:
+		b.hasItems = false
+		b.addEntry(about, current)
+	}
+}
+
+// addEntry starts an entry or continues the open one. Where there are no bullets, a line that
+// does not start in lower case is a new entry.
+func (b *body) addEntry(about topic, current block) {
+	switch open := b.open; {
+	case open != nil && current.kind == code:
+		open.code = append(open.code, current.text)
+	case open != nil && current.kind == prose && (open.isItem || current.depth > 0 || startsLower(current.text)):
+		open.lines = append(open.lines, current.text)
+	default:
+		if b.entries == nil {
+			b.entries = map[topic][]*entry{}
+		}
+		b.open = &entry{line: current.line, depth: current.depth, isItem: current.kind == item, lines: []string{current.text}}
+		b.entries[about] = append(b.entries[about], b.open)
+	}
+}
+
+// list returns the steps or the outcomes. An entry that ends with a colon is put before each one nested in it.
+func (b *body) list(about topic) (texts []string) {
+	type leadIn struct {
+		depth int
+		text  string
+	}
+	var leadIns []leadIn
+	entries := b.entries[about]
+	for i, e := range entries {
+		markdown := strings.Join(e.lines, " ")
+		if len(markdown) > maxTextSize {
+			b.report.Fail(e.line, "the item is longer than %d bytes; split it", maxTextSize)
+			markdown = "…"
+		}
+		text := strings.Join(append([]string{plain(markdown)}, e.code...), "\n")
+		for len(leadIns) > 0 && (leadIns[len(leadIns)-1].depth >= e.depth) {
+			leadIns = leadIns[:len(leadIns)-1]
+		}
+		if len(leadIns) > 0 {
+			text = leadIns[len(leadIns)-1].text + " " + text
+		}
+		if i+1 < len(entries) && entries[i+1].depth > e.depth && strings.HasSuffix(text, ":") && len(text) <= maxLeadInLength {
+			leadIns = append(leadIns, leadIn{e.depth, text})
+		} else if text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
