@@ -28,6 +28,20 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
+// BenchmarkFirstRead includes the one search of the whole document for floating elements.
+func BenchmarkFirstRead(b *testing.B) {
+	for _, rows := range []int{500, 5000} {
+		b.Run(fmt.Sprint(rows, "rows"), func(b *testing.B) {
+			u := visit(b, orders(rows))
+			for b.Loop() {
+				_, err := u.session.lastView.doc.evaluate(u.ctx, `void document.body.toggleAttribute("data-touched")`)
+				same(b, err, "<nil>")
+				call[web.Page](u, "read", args{})
+			}
+		})
+	}
+}
+
 // BenchmarkLateResults reports the longest time from a result's arrival to the action's return.
 func BenchmarkLateResults(b *testing.B) {
 	u := visit(b, latePage())

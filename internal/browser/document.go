@@ -14,11 +14,13 @@ import (
 	"github.com/engine/engine/internal/browser/cdp"
 )
 
-// document is the reader in one document. The fields after context are guarded by Session.turn.
+// document is the reader in one document. The fields from number on are guarded by Session.turn.
 type document struct {
-	tab     *tab
-	target  cdp.Session
-	context string
+	tab    *tab
+	target cdp.Session
+	// context is unique in the browser; contextID, which some commands need, only in its process.
+	context   string
+	contextID proto.RuntimeExecutionContextID
 
 	// number is given at the first read. It is never reused, so a ref dies with its document.
 	number int
@@ -162,19 +164,14 @@ func (d *document) child(ctx context.Context, owner int) (*document, error) {
 	s := d.tab.session
 	var f *frame
 	if s.locked(func() { f = d.tab.frames[d.frameIDs[owner]] }); f == nil {
-		handle, err := d.evaluate(ctx, fmt.Sprintf("reader.elementOf(%d)", owner))
+		described, err := d.describe(ctx, owner)
 		if err != nil {
-			return nil, err
-		}
-		defer d.target.Send(proto.RuntimeReleaseObject{ObjectID: handle.ObjectID})
-		var described struct{ Node struct{ FrameID string } }
-		if err := d.target.Call(ctx, proto.DOMDescribeNode{ObjectID: handle.ObjectID}, &described); err != nil {
 			return nil, err
 		}
 		if d.frameIDs == nil || len(d.frameIDs) > 4*maxFrames {
 			d.frameIDs = map[int]string{}
 		}
-		d.frameIDs[owner] = described.Node.FrameID
+		d.frameIDs[owner] = described.FrameID
 	}
 	var child *document
 	s.locked(func() {
@@ -186,4 +183,55 @@ func (d *document) child(ctx context.Context, owner int) (*document, error) {
 		child.parent, child.owner = d, owner
 	}
 	return child, nil
+}
+
+// node holds what the protocol knows of an element, and scripts do not.
+type node struct {
+	FrameID     string
+	ShadowRoots []struct {
+		ShadowRootType string
+		BackendNodeID  proto.DOMBackendNodeID
+	}
+}
+
+func (d *document) describe(ctx context.Context, id int) (node, error) {
+	var described struct{ Node node }
+	handle, err := d.evaluate(ctx, fmt.Sprintf("reader.elementOf(%d)", id))
+	if err != nil {
+		return node{}, err
+	}
+	defer d.target.Send(proto.RuntimeReleaseObject{ObjectID: handle.ObjectID})
+	err = d.target.Call(ctx, proto.DOMDescribeNode{ObjectID: handle.ObjectID}, &described)
+	return described.Node, err
+}
+
+// revealRoots hands the reader the closed shadow roots that came with the markup,
+// and reads again if there were any. A host that has gone meanwhile is passed over.
+func (d *document) revealRoots(ctx context.Context, v *view, request outlineRequest) {
+	const maxNesting = 8
+	for range maxNesting {
+		revealed := false
+		for _, host := range v.Hosts {
+			revealed = d.revealRoot(ctx, host) || revealed
+		}
+		var again view
+		if !revealed || d.call(ctx, &again, "outline", request) != nil {
+			return
+		}
+		*v = again
+	}
+}
+
+func (d *document) revealRoot(ctx context.Context, host int) bool {
+	described, err := d.describe(ctx, host)
+	if err != nil || len(described.ShadowRoots) == 0 || described.ShadowRoots[0].ShadowRootType != "closed" {
+		return false
+	}
+	var root struct{ Object remoteValue }
+	if d.target.Call(ctx, proto.DOMResolveNode{BackendNodeID: described.ShadowRoots[0].BackendNodeID, ExecutionContextID: d.contextID}, &root) != nil {
+		return false
+	}
+	defer d.target.Send(proto.RuntimeReleaseObject{ObjectID: root.Object.ObjectID})
+	adopt := proto.RuntimeCallFunctionOn{ObjectID: root.Object.ObjectID, FunctionDeclaration: "function() { reader.adoptShadowRoot(this) }"}
+	return d.target.Call(ctx, adopt, nil) == nil
 }

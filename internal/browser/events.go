@@ -185,6 +185,7 @@ func (t *tab) handleRuntime(target cdp.Session, name string, params json.RawMess
 	}
 	event := decode[struct {
 		Context struct {
+			ID             proto.RuntimeExecutionContextID
 			Name, UniqueID string
 			AuxData        struct{ FrameID string }
 		}
@@ -198,7 +199,7 @@ func (t *tab) handleRuntime(target cdp.Session, name string, params json.RawMess
 	switch name {
 	case "executionContextCreated":
 		if event.Context.Name == world {
-			t.frame(event.Context.AuxData.FrameID).doc = &document{tab: t, target: target, context: event.Context.UniqueID}
+			t.frame(event.Context.AuxData.FrameID).doc = &document{tab: t, target: target, context: event.Context.UniqueID, contextID: event.Context.ID}
 		}
 	case "executionContextDestroyed":
 		t.dropDocuments(func(d *document) bool { return d.context == event.ExecutionContextUniqueID })

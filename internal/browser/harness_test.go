@@ -144,13 +144,13 @@ func (u *user) click(name string) web.Outcome {
 	return u.do("click", args{"ref": u.ref(name)})
 }
 
-func (u *user) fails(code, name string, in args) *action.Error {
+func (u *user) fails(code, name string, in args) action.Error {
 	u.Helper()
 	err := u.try(name, in, nil)
 	if err == nil || action.Classify(err).Code != code {
 		u.Fatalf("%s %v: got %v, want a failure with code %s", name, in, err, code)
 	}
-	return action.Classify(err)
+	return *action.Classify(err)
 }
 
 func (u *user) shows(parts ...string) { u.Helper(); has(u, u.page.Text, parts...) }

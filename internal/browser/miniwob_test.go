@@ -35,6 +35,11 @@ func TestMiniWoB(t *testing.T) {
 			t.Run(task, func(t *testing.T) {
 				t.Parallel()
 				u := newUser(t, shared, nil)
+				defer func() {
+					if lost := recover(); lost != nil {
+						t.Errorf("the policy found nothing to use (%v) in %+v", lost, u.page)
+					}
+				}()
 				for seed := 1; seed <= 5; seed++ {
 					u.open(fmt.Sprintf("%s/miniwob/%s.html?%d", server.URL, task, seed))
 					goal, _, _ := strings.Cut(u.page.Text, "\n")
@@ -147,13 +152,9 @@ var policies = map[string]func(player){
 		}
 		p.submit()
 	},
-	"click-widget": func(p player) {
-		kind := p.quoted()[0]
-		p.press(call[web.Matches](p.user, "locate", args{"css": "#area input[type=" + kind + "],#area " + kind}).Controls[0])
-	},
 	"use-spinner": func(p player) {
 		for steps := number(p.part(`(-?\d+)`)); steps != 0; steps -= max(-1, min(1, steps)) {
-			p.press(p.role("generic")[map[bool]int{true: 0, false: 1}[steps > 0]])
+			p.press(p.role("button")[map[bool]int{true: 0, false: 1}[steps > 0]])
 		}
 		p.submit()
 	},
@@ -167,11 +168,6 @@ var policies = map[string]func(player){
 		}
 		p.submit()
 	},
-	"ascending-numbers": func(p player) {
-		for n := 1; n <= 5; n++ {
-			p.press(call[web.Matches](p.user, "locate", args{"css": "text", "text": strconv.Itoa(n)}).Controls[0])
-		}
-	},
 	"enter-text enter-text-dynamic login-user": func(p player) { p.enter(p.quoted()...) },
 	"enter-password": func(p player) { p.enter(p.quoted()[0], p.quoted()[0]) },
 	"enter-text-2": func(p player) {
@@ -182,7 +178,12 @@ var policies = map[string]func(player){
 		t := groups(p.goal, `(\d+):(\d+) (.)M`)
 		p.enter(fmt.Sprintf("%02d:%s", number(t[0])%12+map[string]int{"P": 12}[t[2]], t[1]))
 	},
-	"copy-paste":   func(p player) { p.enter(p.fields()[0].Value) },
+	"copy-paste": func(p player) {
+		fields := p.fields()
+		slices.SortFunc(fields, func(a, b web.Control) int { return len(a.Value) - len(b.Value) })
+		p.do("type", args{"ref": fields[0].Ref, "text": fields[1].Value})
+		p.submit()
+	},
 	"copy-paste-2": func(p player) { p.enter(p.fields()[number(p.part(`(\d)`))-1].Value) },
 	"read-table":   func(p player) { p.enter(p.cell(p.part(`value of (.*) into`))) },
 	"read-table-2": func(p player) {

@@ -42,9 +42,10 @@ func TestHrefIsOnlyForPlainNavigation(t *testing.T) {
 func TestReachesShadowRootsAndFrames(t *testing.T) {
 	u := visit(t, `<div id=a>Slotted</div><div id=c></div><script>const b=t=>'<button onclick="this.textContent=\'hit\'">'+t+'</button>'
 a.attachShadow({mode:'open'}).innerHTML=b('<slot></slot>');c.attachShadow({mode:'closed'}).innerHTML=b('Closed')</script>
+<div><template shadowrootmode=closed><button onclick="this.textContent='hit'">Declared</button></template></div>
 <iframe sandbox srcdoc="<label><input type=checkbox>Still</label>"></iframe><iframe src=OTHER/pay></iframe>`,
 		"/pay", `<input aria-label=Card><iframe height=60 width=150 srcdoc="<button onclick=&quot;this.textContent='hit'&quot;>Pay</button>"></iframe>`)
-	for _, name := range []string{"Slotted", "Closed", "Pay"} {
+	for _, name := range []string{"Slotted", "Closed", "Declared", "Pay"} {
 		same(t, names(u.click(name).Changes.Added), "hit")
 	}
 	has(t, u.click("Still").Changes.Updated, "[checked")
@@ -73,6 +74,18 @@ func TestLargeTableStaysBoundedAndReachable(t *testing.T) {
 	u.page = call[web.Page](u, "read", args{"find": "order 2500"})
 	same(t, u.click("Edit").Page.Title, "Edited 2500")
 	u.shows("Order 2499")
+}
+
+func TestManyCellsUnderManyLayersAreNotAllVisited(t *testing.T) {
+	u := visit(t, strings.Repeat("<div>"+strings.Repeat(`<span style="cursor:pointer">cell</span> `, 10)+"</div>", 2000)+
+		strings.Repeat(`<div style="position:fixed;inset:50% 0 0;background:#00000003"></div>`, 200))
+	same(t, []any{len(u.page.Controls) > 100, u.page.Covered > 100, len(u.session.lastView.Items) < 1000}, "[true true true]")
+}
+
+func TestReaderIgnoresAPageThatReplacesTheDOMFunctions(t *testing.T) {
+	u := visit(t, `<button onclick="this.textContent=Object.keys(window).filter(k=>!known.includes(k))+' '+document.querySelector">Look</button>
+<script>Element.prototype.getBoundingClientRect=document.querySelector=document.elementFromPoint=null;let known=Object.keys(window)</script>`)
+	same(t, names(u.click("Look").Changes.Added), "null")
 }
 
 func TestNamesAgreeWithWebPlatformTests(t *testing.T) {

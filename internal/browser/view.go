@@ -81,6 +81,8 @@ type view struct {
 	// Unvisited counts the controls in the parts that were skipped.
 	Unvisited int
 	Truncated bool
+	// Hosts are elements that may have a closed shadow root which the reader has not seen.
+	Hosts []int
 	// Version is the top document's count of changes.
 	Version int
 
@@ -132,6 +134,7 @@ func (s *Session) awaitSuccessor(ctx context.Context, doc *document) {
 
 // complete adds the frames to the outline of a top document. They may settle until settleBy.
 func (s *Session) complete(ctx context.Context, v *view, doc *document, request outlineRequest, settleBy time.Time) {
+	doc.revealRoots(ctx, v, request)
 	v.doc = doc
 	v.URL, v.Title, v.Heading = s.vault.Clip(v.URL, 2000), s.vault.Clip(v.Title, 200), s.vault.Clip(v.Heading, 200)
 	v.Items = s.expand(ctx, v, doc, v.Items, request, settleBy, 0)
@@ -201,6 +204,7 @@ func readFrame(ctx context.Context, v *view, owner *item, request outlineRequest
 	if err != nil {
 		return nil, nil
 	}
+	child.revealRoots(ctx, result.Outline, request)
 	child.tab.session.noteCap(v, result.WaitingFor)
 	return child, result.Outline
 }

@@ -7,13 +7,14 @@ import { aim, controlAt, releaseGuard, scrollPlan, throughFrame } from "./pointe
 import { elementOf } from "./refs.js";
 import { roleOf } from "./roles.js";
 import { begin, drawn, settle } from "./settle.js";
-import { changes } from "./watch.js";
+import { adoptShadowRoot, changes } from "./watch.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
   aim, controlAt, drawn, focus: (id) => void focus(id), holdsText, inspectField, inspectSelect, isChosen, keysForValue, outline,
   ownOptions, planChoice, releaseGuard, scrollPlan, selectContent, selectIn, throughFrame,
   begin() {
+    releaseGuard();
     begin();
     return changes.version;
   },
@@ -38,4 +39,4 @@ async function call(method, args) {
   }
 }
 
-Object.assign(globalThis, { reader: { call, elementOf, accessibleName } });
+Object.assign(globalThis, { reader: { call, elementOf, adoptShadowRoot, accessibleName } });

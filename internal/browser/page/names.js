@@ -16,7 +16,7 @@ const ICON_CLASS = /(?:^|\s)(?:fa|bi|mdi|icon|octicon|glyphicon|lucide|ui-icon)-
 
 /** The labels of a field. `el.labels` would search the document once for each. @param {Element} el @returns {Element[]} */
 export function labelsOf(el) {
-  if (!("labels" in el)) return [];
+  if (!Reflect.has(el, "labels")) return [];
   const around = el.closest("label");
   const own = around && !around.htmlFor && around.control === el ? [around] : [];
   if (!el.id) return own;

@@ -1,6 +1,6 @@
 // The reader: one walk that lists text, controls and structure in reading order.
 import { contextOf, contextText, isCard, isTitled, separateTwins } from "./context.js";
-import { areaOf, bound, childrenOf, holds, intersect, isShown, OPAQUE, originOf, Refusal, textOf, viewport } from "./dom.js";
+import { areaOf, bound, childrenOf, holds, intersect, isShown, OPAQUE, originOf, Refusal, shadowOf, textOf, viewport } from "./dom.js";
 import { givenName, labelsOf, nameOf } from "./names.js";
 import { formerID, numberControl, numberElement } from "./refs.js";
 import { CONTROL_ROLES, hrefOf, isField, isPassword, opsOf, optionsOf, roleOf, statesOf, STRUCTURE_ROLES, VALUE_LIMIT, valueOf, words } from "./roles.js";
@@ -8,6 +8,7 @@ import { childrenNear, coverOf, hidesText, isBar, isCurtain, isPainted, mayReach
 import { changes, hasClickHandler, memo } from "./watch.js";
 
 const MAX_ITEMS = 150000;
+const MAX_HOSTS = 50;
 const MAX_TEXT = 200000;
 const HANDS = words("pointer move grab");
 const ATOMIC = words("button link checkbox radio switch textbox searchbox slider spinbutton option menuitemcheckbox menuitemradio");
@@ -55,6 +56,20 @@ export function describeControl(el, item, containers) {
   });
 }
 
+/** @type {WeakSet<Element>} */
+const searchedHosts = new WeakSet();
+
+/**
+ * Whether an element may have a closed shadow root that came with the markup,
+ * which only the protocol can reach: it is custom, or tall without content.
+ * @param {Element} el @param {CSSStyleDeclaration} style
+ */
+function mayHideRoot(el, style) {
+  const isCustom = el.localName.includes("-");
+  if ((!isCustom && (el.firstElementChild || !/^(div|span|section|article|main|p)$/.test(el.localName))) || searchedHosts.has(el) || shadowOf(el)) return false;
+  return isCustom || (!el.textContent?.trim() && parseFloat(style.height) !== 0 && String(el.computedStyleMap().get("height")) === "auto");
+}
+
 class Walk {
   /** @param {OutlineRequest} request */
   constructor(request) {
@@ -66,6 +81,7 @@ class Walk {
     /** @type {Found[]} frames and scroll areas */ this.areas = [];
     /** @type {Found[]} */ this.texts = [];
     /** @type {import("./screen.js").Layer[]} */ this.layers = [];
+    /** @type {number[]} elements to search for a closed root */ this.hosts = [];
     this.gap = "";
     this.range = document.createRange();
   }
@@ -99,6 +115,10 @@ class Walk {
     const found = { el, face: el, box: seen, item: { depth: outer.depth, offscreen: areaOf(seen) === 0 || undefined, covered: scope.inert || undefined } };
     const hasBox = areaOf(box) > 0 || (display === "inline" && el.firstElementChild !== null);
     const shown = visible && (hasBox || display === "contents") && (whole ? box.right + scrollX > 0 || document.dir === "rtl" : areaOf(seen) > 0);
+    if (areaOf(box) && this.hosts.length < MAX_HOSTS && mayHideRoot(el, style)) {
+      searchedHosts.add(el);
+      this.hosts.push(numberElement(el));
+    }
     const controlsBefore = this.controls.length;
     const kind = shown ? this.list(found, style, outer, scope) : "";
     if (whole && (kind || visible) && this.mark(found, kind)) scope.depth++;
@@ -269,7 +289,7 @@ export function outline(request) {
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   return {
     url: location.href, title: bound(document.title, 200), heading: mainHeading(), status: navigation?.responseStatus ?? 0,
-    items: walk.items, unvisited: request.whole ? 0 : Math.max(0, total - listed), truncated: walk.items.length >= MAX_ITEMS, version: changes.version,
+    hosts: walk.hosts, items: walk.items, unvisited: request.whole ? 0 : Math.max(0, total - listed), truncated: walk.items.length >= MAX_ITEMS, version: changes.version,
   };
 }
 

@@ -1,7 +1,7 @@
 // What is on screen, and what lies over it, found without visiting the rest.
 import { areaOf, childrenOf, elementAt, encloses, holds, intersect, isShown, nearest, overlap, parentOf, pointIn, shadowOf, viewport } from "./dom.js";
 import { reaches } from "./roles.js";
-import { floatingElements } from "./watch.js";
+import { floatingElements, isFloating } from "./watch.js";
 
 const LONG_LIST = 64;
 
@@ -47,7 +47,7 @@ export function childrenNear(el, clip, ways) {
   /** @param {number} i */
   const topOf = (i) => {
     const box = list[i].getBoundingClientRect();
-    regular &&= box.height > 0 && !floatingElements().has(list[i]);
+    regular &&= box.height > 0 && !isFloating(list[i]);
     return box.top;
   };
   /** @param {number} y the index of the first child that begins at or below it */

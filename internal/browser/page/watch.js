@@ -67,6 +67,9 @@ export function floatingElements() {
   return floating;
 }
 
+/** @param {Element} el */
+export const isFloating = (el) => floating.has(el);
+
 /** @param {Element | ShadowRoot} node */
 function index(node) {
   if (node instanceof Element) {
