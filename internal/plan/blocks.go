@@ -35,13 +35,12 @@ type block struct {
 }
 
 var (
-	frontMatter     = regexp.MustCompile(`\A---\n((?:[\w-]+:.*\n(?:[ \t].*\n)*)+)---\n`)
-	typedBullet     = regexp.MustCompile(`^(?:[-*+]\s+|[•◦▪‣●]\s*|\d{1,3}[.)]\s+|(?i:step) \d+[:.]\s*|(?:[-–]|\d{1,3}[.)])(\p{Lu})|[–—] (\p{Lu}))`)
-	typedHeading    = regexp.MustCompile(`^(?:##+\pL|#\p{Lu})`)
-	taskBox         = regexp.MustCompile(`^\[[ xX]?\](?:\s+|$)`)
-	trailingComment = regexp.MustCompile(`\s<!--[^<>"]*-->$`)
-	marker          = regexp.MustCompile(`(?i)^\s*(suite|test)[ \t]*(?:\n|$|\w+:)`)
-	fence           = regexp.MustCompile("^[ \t>]*(?:```+|~~~+)[ \t]*(\\w*)")
+	frontMatter  = regexp.MustCompile(`\A---\n((?:[\w-]+:.*\n(?:[ \t].*\n)*)+)---\n`)
+	typedBullet  = regexp.MustCompile(`^(?:[-*+]\s+|[•◦▪‣●]\s*|\d{1,3}[.)]\s+|(?i:step) \d+[:.]\s*|(?:[-–]|\d{1,3}[.)])(\p{Lu})|[–—] (\p{Lu}))`)
+	typedHeading = regexp.MustCompile(`^(?:##+\pL|#\p{Lu})`)
+	taskBox      = regexp.MustCompile(`^\[[ xX]?\](?:\s+|$)`)
+	marker       = regexp.MustCompile(`(?i)^\s*(suite|test)[ \t]*(?:\n|$|\w+:)`)
+	fence        = regexp.MustCompile("^[ \t>]*(?:```+|~~~+)[ \t]*(\\w*)")
 )
 
 // flattener turns Markdown's tree into blocks in file order.
@@ -58,6 +57,10 @@ func readBlocks(content string, report *textfile.Report) (blocks []block, ok boo
 	content = frontMatter.ReplaceAllString(content, "\n$1\n") + "\n"
 	f := flattener{report: report, source: []byte(content), lines: strings.Split(content, "\n")}
 	offset := 0
+	if len(f.lines) > maxLines+2 { // the two empty ones after the last line end
+		report.Fail(0, "the file has more than %d lines; split it into several files", maxLines)
+		return nil, false
+	}
 	for i, line := range f.lines {
 		if len(line) > maxTextSize {
 			report.Fail(i+1, "the line is longer than %d bytes; shorten it", maxTextSize)
@@ -116,6 +119,8 @@ func (f *flattener) addLines(node ast.Node, depth int) {
 			b.dashed = title.Level == 2 && !strings.HasPrefix(strings.TrimLeft(typed, " \t>"), "#")
 		case !strings.HasPrefix(typed, " ") && !strings.HasPrefix(typed, "\t"):
 			b.depth = 0
+		case b.wrapped && startsLower(b.text):
+			b.depth = max(depth, 1) // under a bullet that Markdown does not know
 		}
 		f.add(b)
 	}
@@ -123,7 +128,10 @@ func (f *flattener) addLines(node ast.Node, depth int) {
 
 // add also takes as items and headings the lines that look like them to people but not to Markdown.
 func (f *flattener) add(b block) {
-	b.text = trailingComment.ReplaceAllString(strings.TrimSpace(b.text), "")
+	b.text = strings.TrimSpace(b.text)
+	if start := strings.LastIndex(b.text, "<!--"); start > 0 && b.text[start-1] == ' ' && strings.HasSuffix(b.text, "-->") {
+		b.text = b.text[:start]
+	}
 	switch {
 	case b.kind != prose:
 	case typedBullet.MatchString(b.text):

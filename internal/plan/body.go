@@ -2,6 +2,7 @@ package plan
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/engine/engine/internal/textfile"
@@ -15,7 +16,7 @@ type body struct {
 	url, priority   string
 	setup, teardown []Hook
 	notes           []string
-	sharedSize      int // of the notes and hooks that scenarios inherit
+	notesSize       int
 	entries         map[topic][]*entry
 
 	section  block         // the label of the open section
@@ -27,8 +28,7 @@ type body struct {
 
 func (b *body) read(blocks []block) {
 	b.section, b.outer, b.open = block{}, block{}, nil
-	first, hasList := firstList(blocks)
-	unlabelledSteps := b.isScenario && (!hasList || first.label.topic == expected) && !hasTopic(blocks, steps)
+	unlabelledSteps := b.isScenario && !slices.ContainsFunc(blocks, func(b block) bool { return b.label.topic == steps })
 	for i, current := range blocks {
 		var next block
 		if i+1 < len(blocks) {
@@ -42,7 +42,7 @@ func (b *body) read(blocks []block) {
 		case b.refuseTable(current):
 		case b.section.label.isList():
 			b.addToList(current, next)
-		case about == "" && unlabelledSteps && (current.depth > 0 || current.wrapped && b.open != nil):
+		case about == "" && unlabelledSteps && (current.kind == item || b.open != nil && (current.wrapped || current.depth > 0)):
 			b.addEntry(steps, current)
 		default:
 			b.open = nil
@@ -51,22 +51,14 @@ func (b *body) read(blocks []block) {
 	}
 }
 
-func hasTopic(blocks []block, about topic) bool {
-	for _, b := range blocks {
-		if b.label.topic == about {
-			return true
-		}
-	}
-	return false
-}
-
 // readLabel opens a section or takes a setting, and reports whether the block was one.
 func (b *body) readLabel(current, next block) bool {
 	found, inList := current.label, b.section.label.isList()
 	if inList && current.depth > 0 && !interruptsList(current, b.section) {
 		return false
 	}
-	if meant, advice := found.misspelling(); meant != "" && current.kind != heading && current.depth == 0 && (found.marked || next.kind == item) {
+	looksLikeLabel := b.isScenario && current.kind == prose && current.depth == 0 && (found.marked || next.kind == item)
+	if meant, advice := found.misspelling(); meant != "" && looksLikeLabel {
 		b.report.Fail(current.line, "%q is not a section. %s", found.name, advice)
 		found.topic, current.label.topic = meant, meant
 	}
@@ -94,15 +86,9 @@ func (b *body) readLabel(current, next block) bool {
 
 // interruptsList tells labels from steps and outcomes such as "Description: a mug" or "URL: /cart".
 func interruptsList(current, section block) bool {
-	switch found := current.label; found.topic {
-	case expected:
-		return strings.HasPrefix(strings.ToLower(found.name), "expect")
-	case steps:
-		return found.value == "" && strings.EqualFold(found.name, "steps")
-	case setup, teardown:
-		return current.kind == item && current.depth == 1 && section.depth == 0 && flowNames.MatchString(bare(found.value))
-	}
-	return false
+	found := current.label
+	isHook := (found.topic == setup || found.topic == teardown) && flowNames.MatchString(bare(found.value))
+	return found.isUnmistakable() || isHook && current.kind == item && current.depth == 1 && section.depth == 0
 }
 
 // enter opens a section. One that is labelled inside a list lasts while items are at its depth or deeper.
@@ -143,9 +129,10 @@ func (b *body) openList(current, next block) {
 	b.addEntry(found.topic, block{line: current.line, text: found.value})
 }
 
-var tableRule = regexp.MustCompile(`^\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?$`)
-
-var listColumn = regexp.MustCompile(`(?i)\|\s*\**expected|^\|?\s*\**(?:steps?|actions?)\**\s*\|`)
+var (
+	tableRule  = regexp.MustCompile(`^\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?$`)
+	listColumn = regexp.MustCompile(`(?i)\|\s*\**expected|^\|?\s*\**(?:steps?|actions?)\**\s*\|`)
+)
 
 // refuseTable reports a table that stands for a list. One indented under an item is that item's data.
 func (b *body) refuseTable(current block) bool {
@@ -157,7 +144,7 @@ func (b *body) refuseTable(current block) bool {
 		b.report.Fail(current.line, `steps and outcomes cannot be read from a table; write them as lists under "Steps" and "Expected"`)
 		return true
 	}
-	return inList && strings.HasPrefix(current.text, "|") && strings.Count(current.text, "|") > 1 && b.open != nil && current.wrapped
+	return false
 }
 
 // readOtherText takes what is neither a step nor an outcome. Of a suite's text, scenarios inherit only the prerequisites.
@@ -178,17 +165,14 @@ func (b *body) readOtherText(current block) {
 	}
 }
 
+// note keeps text for Scenario.Notes. A suite's is limited, since each of its scenarios gets a copy.
 func (b *body) note(line int, text string) {
-	b.notes = append(b.notes, text)
-	b.share(line, text)
-}
-
-// share counts text that every scenario below gets a copy of.
-func (b *body) share(line int, text string) {
-	if b.isScenario || b.sharedSize > maxSharedSize {
-		return
-	}
-	if b.sharedSize += len(text) + 1; b.sharedSize > maxSharedSize {
+	hadRoom := b.notesSize <= maxSharedSize
+	b.notesSize += len(text) + 1
+	switch {
+	case b.isScenario || b.notesSize <= maxSharedSize:
+		b.notes = append(b.notes, text)
+	case hadRoom:
 		b.report.Fail(line, "the prerequisites are longer than %d bytes; move some to a knowledge file", maxSharedSize)
 	}
 }

@@ -14,17 +14,17 @@ type entry struct {
 func (b *body) addToList(current, next block) {
 	about := b.section.label.topic
 	continues := b.open != nil && (current.wrapped || current.depth > 0 || current.kind == code)
-	introduces := current.kind == heading || strings.HasSuffix(plain(current.text[max(0, len(current.text)-maxTextSize):]), ":")
+	isLeadIn := next.kind == item && strings.HasSuffix(strings.TrimRight(current.text, "*_"), ":")
 	switch {
 	case current.kind == item || continues:
 		b.hasItems = b.hasItems || current.kind == item
 		b.addEntry(about, current)
 	case current.kind == code:
 		b.report.Fail(current.line, `a code fence cannot stand for the %s list; write each entry on a line that starts with "- "`, about)
-	case introduces && next.kind == item:
+	case current.kind == heading && next.kind == item && !isLeadIn:
 		b.open = nil
 		b.note(current.line, current.text)
-	case b.hasItems && current.kind != heading:
+	case b.hasItems && current.kind != heading && !isLeadIn:
 		if !current.wrapped {
 			b.report.Warn(current.line, `this text is outside the %s list, so it is read as a note; start it with "- " if it belongs there`, about)
 		}
@@ -36,13 +36,19 @@ func (b *body) addToList(current, next block) {
 	}
 }
 
-// addEntry starts an entry or continues the open one. Where there are no bullets, a line that
-// does not start in lower case is a new entry.
+// isContinuedBy reports whether a line belongs to the entry. Without bullets, only a change to
+// lower case tells a wrapped line from the next entry.
+func (e *entry) isContinuedBy(line, section block) bool {
+	startsSentence := e.line == section.line || !startsLower(e.lines[0])
+	return line.depth > 0 || line.wrapped && (e.isItem || startsSentence && startsLower(line.text))
+}
+
+// addEntry starts an entry or continues the open one.
 func (b *body) addEntry(about topic, current block) {
 	switch open := b.open; {
 	case open != nil && current.kind == code:
 		open.code = append(open.code, current.text)
-	case open != nil && current.kind == prose && (open.isItem || current.depth > 0 || startsLower(current.text)):
+	case open != nil && current.kind == prose && open.isContinuedBy(current, b.section):
 		open.lines = append(open.lines, current.text)
 	default:
 		if b.entries == nil {
@@ -68,7 +74,7 @@ func (b *body) list(about topic) (texts []string) {
 			markdown = "…"
 		}
 		text := strings.Join(append([]string{plain(markdown)}, e.code...), "\n")
-		for len(leadIns) > 0 && (leadIns[len(leadIns)-1].depth >= e.depth) {
+		for len(leadIns) > 0 && leadIns[len(leadIns)-1].depth >= e.depth {
 			leadIns = leadIns[:len(leadIns)-1]
 		}
 		if len(leadIns) > 0 {

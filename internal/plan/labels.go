@@ -57,6 +57,12 @@ type label struct {
 
 func (l label) isList() bool { return l.topic == steps || l.topic == expected }
 
+// isUnmistakable tells "Steps" and "Expected …" from their synonyms, which are also everyday words.
+func (l label) isUnmistakable() bool {
+	return l.topic == steps && l.value == "" && strings.EqualFold(l.name, "steps") ||
+		l.topic == expected && strings.HasPrefix(strings.ToLower(l.name), "expect")
+}
+
 var (
 	beforeName = regexp.MustCompile(`^[^\pL"'“` + "`" + `]+`)
 	afterName  = regexp.MustCompile(`(?:\(s\)|[\s*_\p{So}\x{fe0f}])+$`)

@@ -117,11 +117,11 @@ func (o *outline) addScenario(p part) {
 	own.read(blocks)
 
 	s := Scenario{Title: titleText(p.title), Line: p.title.line, Priority: "normal", Steps: own.list(steps), Expected: own.list(expected)}
+	if s.Title == "" {
+		o.report.Fail(s.Line, "the scenario has no title; say in its heading what it checks")
+	}
 	var lines []string
 	for i, g := range append(slices.Clip(o.groups), group{body: own}) {
-		if g.sharedSize > maxSharedSize {
-			continue // already reported
-		}
 		lines, s.Priority = append(lines, g.notes...), cmp.Or(g.priority, s.Priority)
 		if i > 0 { // the suite's URL and hooks are the plan's
 			s.URL, s.Setup, s.Teardown = cmp.Or(g.url, s.URL), slices.Concat(s.Setup, g.setup), slices.Concat(g.teardown, s.Teardown)

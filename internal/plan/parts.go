@@ -31,16 +31,16 @@ func splitAtTitles(blocks []block, report *textfile.Report) []part {
 	s := splitter{report: report, parts: []part{{}}}
 	for i := 0; i < len(blocks); i++ {
 		b, rest := blocks[i], blocks[i+1:]
-		switch {
-		case b.kind == suiteMarker || b.kind == testMarker:
+		switch b.kind {
+		case suiteMarker, testMarker:
 			if len(rest) == 0 || !canFollow(b, rest[0]) {
 				report.Fail(b.line, `the marker has no title; put a heading such as "# A shopper signs in" after it`)
-				s.start(part{marker: b, title: block{kind: heading, line: b.line, level: 1}})
+				s.start(part{marker: b, title: block{kind: heading, line: b.line, text: "untitled", level: 1}})
 				continue
 			}
 			s.start(part{marker: b, title: rest[0]})
 			i++
-		case b.kind == heading:
+		case heading:
 			s.placeHeading(b, rest)
 		default:
 			s.add(b)
@@ -52,7 +52,7 @@ func splitAtTitles(blocks []block, report *textfile.Report) []part {
 // canFollow reports whether a block can be a marker's title. Explorbot takes a plain line as a suite's.
 func canFollow(marker, title block) bool {
 	if title.kind == heading {
-		return title.label.topic == "" || title.label.topic == notes || title.level == 1 && !title.label.isList()
+		return title.label.topic == "" || title.label.topic == notes || title.level == 1 && !title.label.isUnmistakable()
 	}
 	return marker.kind == suiteMarker && title.kind == prose && title.label.topic == ""
 }

@@ -11,7 +11,9 @@ import "github.com/engine/engine/internal/textfile"
 const (
 	maxNesting      = 16     // lists and quotes inside one another
 	maxTextSize     = 10_000 // bytes in a line, a step or an outcome
-	maxSharedSize   = 10_000 // bytes of prerequisites and flow names that a scenario inherits
+	maxSharedSize   = 10_000 // bytes of prerequisites in a suite or a group
+	maxSharedHooks  = 100    // flows in a suite or a group
+	maxLines        = 50_000
 	maxScenarios    = 2_000
 	maxLeadInLength = 200 // a longer item is not repeated before the items nested in it
 )

@@ -42,10 +42,13 @@ func (b *body) set(about topic, written string, line int) bool {
 		if about == teardown {
 			hooks = &b.teardown
 		}
+		if !b.isScenario && len(b.setup)+len(b.teardown)+strings.Count(value, ",") >= maxSharedHooks {
+			b.report.Fail(line, "a suite may name at most %d flows; call the others from one of them", maxSharedHooks)
+			break
+		}
 		for flow := range strings.SplitSeq(value, ",") {
 			*hooks = append(*hooks, Hook{Flow: strings.TrimSpace(flow), Line: line})
 		}
-		b.share(line, value)
 	}
 	return true
 }

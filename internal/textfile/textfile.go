@@ -54,8 +54,12 @@ func (r *Report) Decode(content []byte) (text string, ok bool) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	text = lookalikes.Replace(string(decoded))
 	for i, line := range strings.Split(text, "\n") {
-		if err != nil || !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		if err != nil || !utf8.ValidString(line) {
 			r.Fail(i+1, "this is not UTF-8 text; save the file as UTF-8")
+			return "", false
+		}
+		if at := strings.IndexFunc(line, func(c rune) bool { return c < ' ' && c != '\t' }); at >= 0 {
+			r.Fail(i+1, "this line holds the control character %U; remove it, or save the file as plain UTF-8 text", line[at])
 			return "", false
 		}
 	}
