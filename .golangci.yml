@@ -21,6 +21,8 @@ linters:
       rules:
         dsl:
           files: ["**/dsl/*.go", "!$test"]
+          list-mode: lax
+          allow: [net/url]
           deny:
             - { pkg: net, desc: the language uses no network }
             - { pkg: os/exec, desc: the language starts no process }

@@ -253,12 +253,11 @@ func (e env) expr(expr *Expr, want constraint) cty.Value {
 }
 
 // argument is stricter than expr: text that is known only at run time does not pass for a number or a bool.
-func (e env) argument(expr *Expr, want constraint) cty.Value {
+func (e env) argument(expr *Expr, want constraint) {
 	value := e.expr(expr, want)
 	if !value.IsKnown() && value.Type() == cty.String && (want.Type == cty.Number || want.Type == cty.Bool) {
 		e.report(expr.syntax.Range(), "Wrong type", "%q must be a %s, but this is a string. Compare it with something, or convert it with to%[2]s().", expr.name, TypeName(want.Type))
 	}
-	return value
 }
 
 func (e env) condition(expr *Expr) { e.argument(expr, truth) }

@@ -24,6 +24,7 @@ type Config struct {
 	Secrets        map[string]Secret
 	Plugins        map[string]Plugin
 	Browser        Browser
+	QA             QA
 
 	overrides []override
 	texts     map[string][]byte
@@ -57,6 +58,12 @@ type Plugin struct {
 	Silence time.Duration // how long it may say nothing during a call; 0: the default
 }
 
+// QA is the qa block: the budget of each scenario. A zero field means the default.
+type QA struct {
+	MaxSteps, MaxTokens, ReviewEvery int
+	Timeout                          time.Duration
+}
+
 // override is decoded by Compile, once its target is known.
 type override struct {
 	reference
@@ -66,7 +73,7 @@ type override struct {
 var (
 	configShape = shape{blocks: map[string][]string{
 		"decisions": nil, "decision_model": named, "chat_model": named, "secret": named, "plugin": named,
-		"browser": nil, "override": {"KIND", "NAME"},
+		"browser": nil, "qa": nil, "override": {"KIND", "NAME"},
 	}}
 	overrideShapes = map[string]shape{
 		"flow":     {optional: []string{"direct", "tool", "shortcuts"}},
@@ -112,6 +119,8 @@ func ParseConfig(file File, placeholder func(secret string) string) (*Config, Pr
 			config.Plugins[block.Labels[0]] = Plugin{Path: setting(r, attrs["path"], ""), Silence: r.duration(attrs["silence"])}
 		case "browser":
 			browser = block
+		case "qa":
+			config.QA = r.decodeQA(block)
 		case "override":
 			config.overrides = append(config.overrides, r.decodeOverride(block)...)
 		}
@@ -140,6 +149,14 @@ func (r *reporter) decodeOverride(block *hclsyntax.Block) []override {
 	}
 	attrs, _ := r.blockContent(block, s)
 	return []override{{reference{kind + "." + block.Labels[1], block.LabelRanges[1]}, attrs}}
+}
+
+func (r *reporter) decodeQA(block *hclsyntax.Block) QA {
+	attrs, _ := r.blockContent(block, shape{optional: []string{"max_steps", "max_tokens", "review_every", "timeout"}})
+	return QA{
+		MaxSteps: r.count(attrs["max_steps"], 0, 1, 10_000), MaxTokens: r.count(attrs["max_tokens"], 0, 1, 1_000_000_000),
+		ReviewEvery: r.count(attrs["review_every"], 0, 1, 10_000), Timeout: r.duration(attrs["timeout"]),
+	}
 }
 
 func (r *reporter) decodeDecisionModel(block *hclsyntax.Block) DecisionModel {

@@ -216,10 +216,10 @@ func (e env) inferCall(node *hclsyntax.FunctionCallExpr) cty.Value {
 	result := e.evaluate(&call)
 	// These give one of their arguments, or a list like them, but cty cannot tell that of unknown values.
 	if result.Type() == cty.DynamicPseudoType && !result.IsKnown() && !node.ExpandFinal {
-		switch common, _ := commonType(types...); {
-		case node.Name == "try" || node.Name == "coalesce":
+		switch common, _ := commonType(types...); node.Name {
+		case "try", "coalesce":
 			return cty.UnknownVal(common)
-		case node.Name == "concat":
+		case "concat":
 			return cty.UnknownVal(cty.List(elementType(common)))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/json"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/engine/engine/dsl"
@@ -88,6 +89,17 @@ func TestASyntaxErrorHidesNoOtherProblem(t *testing.T) {
 	}
 	if want := "0.hcl:2 Unknown name; 0.hcl:5 Percent sign in a number; 1.hcl:3 Unknown action"; strings.Join(got, "; ") != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnyLetsMembersDiffer(t *testing.T) {
+	got := resultOf(t, `flow "f" {
+		returns = list(object({ name = string, data = map(any), note = optional(string) }))
+		result  = [{ name = 1, data = { a = 1, b = [true] } }, { name = "two", data = {} }]
+	}`)
+	const want = `[{"data":{"a":1,"b":[true]},"name":"1","note":null},{"data":{},"name":"two","note":null}]`
+	if encoded, _ := json.Marshal(got, got.Type()); string(encoded) != want {
+		t.Errorf("got %s", encoded)
 	}
 }
 

@@ -20,6 +20,17 @@ type Program struct {
 	Actions map[string]*Action
 }
 
+// FlowNames lists the flows, in no order.
+func (p *Program) FlowNames() []string {
+	var names []string
+	for _, action := range p.Actions {
+		if action.Flow != nil {
+			names = append(names, action.Flow.Name)
+		}
+	}
+	return names
+}
+
 // Origin says who supplied a file. Decisions before one action run in this order.
 type Origin int
 

@@ -36,11 +36,56 @@ func (c constraint) convert(value cty.Value) (cty.Value, error) {
 	if c.defaults != nil {
 		value = c.defaults.Apply(value)
 	}
-	converted, err := convert.Convert(value, c.Type)
+	converted, err := convertMembers(value, c.Type)
 	if inner, ok := errors.AsType[cty.PathError](err); ok && len(inner.Path) > 0 {
 		err = fmt.Errorf("%s: %w", pathName(inner.Path), err)
 	}
 	return converted, err
+}
+
+// convertMembers converts so that `any` inside a collection lets each member keep
+// its own type. cty would look for one type that fits all, and JSON has none.
+func convertMembers(value cty.Value, want cty.Type) (cty.Value, error) {
+	if !want.HasDynamicTypes() || !value.IsKnown() || value.IsNull() {
+		return convert.Convert(value, want)
+	}
+	switch ty := value.Type(); {
+	case want.IsListType() && isSequence(ty):
+		members := value.AsValueSlice()
+		for i, member := range members {
+			var err error
+			if members[i], err = convertMembers(member, want.ElementType()); err != nil {
+				return cty.NilVal, cty.IndexIntPath(i).NewError(err)
+			}
+		}
+		return cty.TupleVal(members), nil
+	case want.IsMapType() && isMapping(ty):
+		attrs := map[string]cty.Type{}
+		for key := range value.AsValueMap() {
+			attrs[key] = want.ElementType()
+		}
+		return convertAttributes(value, cty.Object(attrs))
+	case want.IsObjectType() && isMapping(ty):
+		return convertAttributes(value, want)
+	}
+	return convert.Convert(value, want)
+}
+
+func convertAttributes(value cty.Value, want cty.Type) (cty.Value, error) {
+	given, attrs := value.AsValueMap(), map[string]cty.Value{}
+	for name, ty := range want.AttributeTypes() {
+		attr, ok := given[name]
+		if !ok && !want.AttributeOptional(name) {
+			return cty.NilVal, fmt.Errorf("attribute %q is required", name)
+		} else if !ok {
+			attr = cty.NullVal(ty.WithoutOptionalAttributesDeep())
+		}
+		var err error
+		if attrs[name], err = convertMembers(attr, ty); err != nil {
+			return cty.NilVal, cty.GetAttrPath(name).NewError(err)
+		}
+	}
+	return cty.ObjectVal(attrs), nil
 }
 
 func pathName(path cty.Path) string {

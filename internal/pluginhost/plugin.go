@@ -70,7 +70,9 @@ func (p *Plugin) Describe(ctx context.Context) ([]action.Action, error) {
 func (p *Plugin) Offer(a action.Action) action.Action {
 	local := a.Name
 	a.Name = p.name + "." + local
-	a.Run = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) { return p.invoke(ctx, local, args) }
+	a.Run = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
+		return p.invoke(ctx, local, args)
+	}
 	return a
 }
 
