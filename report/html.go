@@ -20,14 +20,14 @@ var pageFiles embed.FS
 func (s *Suite) WriteHTML(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"answers":         answers,
-		"assertionStatus": Assertion.status,
+		"assertionStatus": assertionStatus,
 		"counts":          (*Suite).counts,
 		"duration":        duration,
 		"pngURL":          pngURL,
 		"probability":     probability,
 		"requests":        requests,
 		"shortcutsTaken":  shortcutsTaken,
-		"symbol":          Status.symbol,
+		"symbol":          symbol,
 		"timestamp":       timestamp,
 		"tokens":          tokens,
 		"worstFirst":      worstFirst,

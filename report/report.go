@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/engine/engine/internal/interp"
@@ -91,7 +92,9 @@ func (s *Suite) Conclude() {
 		Unverified: len(s.Scenarios) == 0 && !s.Allow.Empty,
 	}
 	for _, scenario := range s.Scenarios {
-		seen[scenario.Status] = seen[scenario.Status] || !s.Allow.Covers(scenario.Status)
+		if !s.Allow.Covers(scenario.Status) {
+			seen[cmp.Or(scenario.Status, Error)] = true
+		}
 	}
 	s.Status = Passed
 	for _, status := range []Status{Skipped, Unverified, Error, Failed} {

@@ -21,7 +21,7 @@ func (s Scenario) Text() string {
 		text.add(1, "%s", s.Reason)
 	}
 	for _, outcome := range s.Outcomes {
-		text.add(1, "%s %s: %s", outcome.Status.symbol(), outcome.Status, outcome.Text)
+		text.add(1, "%s %s: %s", symbol(outcome.Status), outcome.Status, outcome.Text)
 		text.addAssertions(3, outcome.Assertions)
 		if len(outcome.Assertions) == 0 {
 			text.add(3, "no assertion ran")
@@ -44,12 +44,12 @@ func (s Scenario) timelineText() string {
 }
 
 // symbol tells the statuses apart where there is no colour.
-func (s Status) symbol() string {
+func symbol(s Status) string {
 	return cmp.Or(map[Status]string{Passed: "✓", Failed: "✗", Skipped: "»", Unverified: "?"}[s], "!")
 }
 
-// status is what the assertion does for its outcome.
-func (a Assertion) status() Status {
+// assertionStatus is what the assertion does for its outcome.
+func assertionStatus(a Assertion) Status {
 	switch {
 	case !a.Passed:
 		return Failed
@@ -87,7 +87,7 @@ func (o *outline) add(depth int, format string, args ...any) {
 
 func (o *outline) addAssertions(depth int, assertions []Assertion) {
 	for _, assertion := range assertions {
-		if status := assertion.status(); status == Unverified {
+		if status := assertionStatus(assertion); status == Unverified {
 			o.add(depth, "no evidence: %s (%s)", assertion.NoEvidence, assertion.Text)
 		} else {
 			o.add(depth, "%s: %s", status, assertion.Text)

@@ -28,3 +28,11 @@ func CallerOf(ctx context.Context) Caller {
 	}
 	return caller
 }
+
+// RunStatus is the result of run.status.
+type RunStatus struct {
+	// Judge is true if the judge tool is on for the caller, and some model could answer it.
+	Judge bool `json:"judge"`
+	// ChatTokens is estimated from the requests' size if the host reports none.
+	ChatTokens int `json:"chat_tokens"`
+}

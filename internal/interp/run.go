@@ -82,19 +82,3 @@ func isHandBack(err error) bool {
 	failure, ok := errors.AsType[*action.Error](err)
 	return ok && failure.Status == action.Unknown
 }
-
-// HandBack is the action run.hand_back.
-func HandBack() action.Action {
-	type args struct {
-		Reason  string          `json:"reason" jsonschema:"a word for programs, such as needs_text"`
-		Message string          `json:"message,omitempty" jsonschema:"a sentence for people"`
-		Result  json.RawMessage `json:"result,omitempty" jsonschema:"what the caller needs to go on"`
-	}
-	return action.Define("run.hand_back", "Ends the run as unknown, for the caller to go on.", action.Check,
-		func(_ context.Context, in args) (any, error) {
-			if in.Message == "" {
-				in.Message = "The run was handed back: " + in.Reason + "."
-			}
-			return nil, &action.Error{Status: action.Unknown, Code: in.Reason, Message: in.Message, Result: in.Result}
-		})
-}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/plugins/sdk/llm"
@@ -24,4 +26,21 @@ func Ask[T any](ctx context.Context, request llm.Request) (T, error) {
 		return value, fmt.Errorf("the chat model's reply does not fit: %w", err)
 	}
 	return value, nil
+}
+
+// Prompt makes a request to the model in a slot ("" is the default one) from instructions and what to apply them to.
+// Put what does not change first: hosts cache a request's beginning.
+func Prompt(slot, instructions string, parts ...string) llm.Request {
+	return llm.Request{Model: slot, Messages: []llm.Message{
+		{Role: "system", Text: instructions},
+		{Role: "user", Text: strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")},
+	}}
+}
+
+// Section is a part of a [Prompt] under a heading. Without text it is left out.
+func Section(heading string, lines ...string) string {
+	if text := strings.Join(lines, "\n"); text != "" {
+		return "## " + heading + "\n" + text
+	}
+	return ""
 }

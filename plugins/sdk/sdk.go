@@ -110,8 +110,12 @@ func HandBack(reason, message string, result any) error {
 	return &action.Error{Status: action.Unknown, Code: reason, Message: message, Result: encoded}
 }
 
-// Failed reports whether an error is a failure, such as a covered button, and not something broken.
-func Failed(err error) bool { return err != nil && action.Classify(err).Status == action.Failed }
+// Failed reports whether an error is one to show a model, which may then try
+// something else: a failure such as a covered button, or a wrong argument. Any
+// other error means that something broke.
+func Failed(err error) bool {
+	return err != nil && (action.Classify(err).Status == action.Failed || Code(err) == action.CodeInvalid)
+}
 
 // Code returns the code of an error from [Call] or [Fail], or "".
 func Code(err error) string {

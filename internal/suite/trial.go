@@ -1,0 +1,120 @@
+package suite
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/engine/engine/internal/browser"
+	"github.com/engine/engine/internal/interp"
+	"github.com/engine/engine/plugins/sdk/qa"
+	"github.com/engine/engine/plugins/sdk/web"
+	"github.com/engine/engine/report"
+)
+
+// maxScreenshots keeps a scenario that fails again and again from swelling the report.
+const maxScreenshots = 10
+
+// trial is one scenario under way, or the hooks of a plan. It keeps the
+// timeline in the engine, so that a crash or an interruption loses none of it.
+type trial struct {
+	*Runner
+	index   int // in the report; -1 for a plan's hooks
+	url     string
+	session *browser.Session
+	started time.Time
+
+	mu          sync.Mutex
+	result      *report.Scenario
+	screenshots int
+	waitedAt    string // the last URL at which the knowledge's waits were kept
+}
+
+type trialKey struct{}
+
+// trialOf returns nil outside a suite.
+func trialOf(ctx context.Context) *trial {
+	t, _ := ctx.Value(trialKey{}).(*trial)
+	return t
+}
+
+func (r *Runner) newTrial(index int, result *report.Scenario, url string) *trial {
+	session := r.Browser.NewSession(browser.SessionOptions{AllowedOrigins: []string{r.work.site}, ReadOnly: r.ReadOnly})
+	return &trial{Runner: r, index: index, url: url, session: session, started: time.Now(), result: result}
+}
+
+func (t *trial) runFlow(ctx context.Context, name string, inputs map[string]any) (json.RawMessage, error) {
+	flow := t.Interpreter.Program.Actions["flow."+name]
+	encoded, err := json.Marshal(inputs)
+	if err != nil {
+		return nil, err
+	}
+	args, err := t.Interpreter.Decoder.Args(encoded, flow)
+	if err != nil {
+		return nil, err
+	}
+	outcome := t.Interpreter.Run(context.WithValue(browser.WithSession(ctx, t.session), trialKey{}, t), flow, args, t.observe)
+	if t.result.Usage.Add(outcome.Usage); outcome.Err != nil {
+		return nil, outcome.Err
+	}
+	return outcome.Result, nil
+}
+
+func (t *trial) observe(event interp.Event) {
+	switch event.Kind {
+	case interp.Asking:
+		t.update(report.Asking, "")
+	case interp.Decided:
+		t.add(report.Entry{Decision: &event.Decision})
+		t.update(report.Answered, "")
+	case interp.Progress:
+		t.update(report.Stepped, event.Text)
+	}
+}
+
+func (t *trial) update(kind report.UpdateKind, text string) {
+	if t.index >= 0 {
+		t.tell(report.Update{Kind: kind, Scenario: t.index, Text: text})
+	}
+}
+
+func (t *trial) add(entry report.Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	entry.Seconds = time.Since(t.started).Seconds()
+	t.result.Timeline = append(t.result.Timeline, entry)
+}
+
+func (t *trial) record(ctx context.Context, step qa.Step) {
+	if step.Failed {
+		step.Screenshot = t.screenshot(ctx, step.Role != "tester")
+	}
+	t.add(report.Entry{Step: &step})
+	t.update(report.Stepped, headline(step))
+}
+
+// screenshot returns nil if none can be had: the failure that it shows may be the browser's.
+func (t *trial) screenshot(ctx context.Context, final bool) []byte {
+	t.mu.Lock()
+	t.screenshots++
+	enough := t.screenshots > maxScreenshots && !final
+	t.mu.Unlock()
+	if enough {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(browser.WithSession(ctx, t.session), 10*time.Second)
+	defer cancel()
+	var shot web.Screenshot
+	if raw, err := t.Interpreter.Actions["browser.screenshot"].Run(ctx, json.RawMessage("{}")); err == nil {
+		_ = json.Unmarshal(raw, &shot)
+	}
+	return shot.PNG
+}
+
+func headline(step qa.Step) string {
+	if step.Failed {
+		return step.Role + ": " + step.Action + " (failed)"
+	}
+	return step.Role + ": " + step.Action
+}

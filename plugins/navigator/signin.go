@@ -1,0 +1,95 @@
+package navigator
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"github.com/engine/engine/plugins/sdk"
+	"github.com/engine/engine/plugins/sdk/qa"
+	"github.com/engine/engine/plugins/sdk/web"
+)
+
+//go:embed signin.md
+var signInPrompt string
+
+// maxForms allows for sites that ask for the name and the password on separate pages.
+const maxForms = 3
+
+type signInArgs struct {
+	Knowledge string `json:"knowledge" jsonschema:"how to sign in, with secrets as placeholders"`
+}
+
+type signInForm struct {
+	Knowledge string   `json:"knowledge"`
+	Page      web.Page `json:"page"`
+}
+
+type filling struct {
+	Fields []struct {
+		Ref  string `json:"ref"`
+		Text string `json:"text"`
+	} `json:"fields"`
+	Submit     string `json:"submit" jsonschema:"the ref to click afterwards"`
+	Impossible string `json:"impossible,omitempty" jsonschema:"why signing in cannot be done"`
+}
+
+// signIn submits a password only once, so a wrong one does not lock the account.
+func signIn(ctx context.Context, in signInArgs) (web.Page, error) {
+	page, err := sdk.Call[web.Page](ctx, "browser.read", web.ReadArgs{Scope: web.ScopePage})
+	if err != nil {
+		return page, err
+	}
+	for range maxForms {
+		fill, err := sdk.Call[filling](ctx, "navigator.fill_sign_in", signInForm{Knowledge: in.Knowledge, Page: page})
+		if err != nil {
+			return page, err
+		}
+		if fill.Impossible != "" {
+			return page, sdk.Fail("sign_in", "Navigator cannot sign in at %s: %s", page.URL, fill.Impossible)
+		}
+		form := page
+		outcome, err := submit(ctx, form, fill)
+		if err != nil {
+			return page, fmt.Errorf("signing in at %s: %w", form.URL, err)
+		}
+		if page, err = sdk.Call[web.Page](ctx, "browser.read", web.ReadArgs{Scope: web.ScopePage}); err != nil {
+			return page, err
+		}
+		switch {
+		case form.AsksForPassword() && page.AsksForPassword():
+			return page, sdk.Fail("sign_in", "Signing in at %s did not work; check the knowledge file and its variables. %s", form.URL, strings.Join(outcome.Messages, " "))
+		case form.AsksForPassword():
+			return page, qa.Record(ctx, qa.Step{Role: "navigator", Action: "sign in at " + form.URL, Result: "now at " + page.URL})
+		}
+	}
+	return page, sdk.Fail("sign_in", "Navigator found no password field within %d pages of %s", maxForms, page.URL)
+}
+
+func submit(ctx context.Context, form web.Page, fill filling) (web.Outcome, error) {
+	for _, field := range fill.Fields {
+		if _, err := sdk.Call[web.Outcome](ctx, "browser.type", web.TypeArgs{Ref: field.Ref, Text: field.Text}); err != nil {
+			return web.Outcome{}, err
+		}
+	}
+	for _, control := range form.Controls {
+		if control.Ref != fill.Submit {
+			continue
+		}
+		if _, err := sdk.Call[bool](ctx, "flow.permit", map[string]string{"name": control.Name, "scenario": "Send the sign-in form."}); err != nil {
+			return web.Outcome{}, err
+		}
+		return sdk.Call[web.Outcome](ctx, "browser.click", web.ClickArgs{Ref: control.Ref})
+	}
+	return web.Outcome{}, sdk.Fail("sign_in", "the chat model named %q to submit the form, which is not on the page", fill.Submit)
+}
+
+func fillSignIn(ctx context.Context, in signInForm) (filling, error) {
+	var controls []string
+	for _, control := range in.Page.Controls {
+		controls = append(controls, fmt.Sprintf("[%s] %s %q %v", control.Ref, control.Role, control.Name, control.States))
+	}
+	return sdk.Ask[filling](ctx, sdk.Prompt("", signInPrompt,
+		sdk.Section("Knowledge", in.Knowledge), sdk.Section("Page", in.Page.URL, fmt.Sprintf("%.1000q", in.Page.Text)), sdk.Section("Controls", controls...)))
+}

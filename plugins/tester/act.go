@@ -1,0 +1,109 @@
+package tester
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/engine/engine/plugins/sdk"
+	"github.com/engine/engine/plugins/sdk/qa"
+	"github.com/engine/engine/plugins/sdk/web"
+)
+
+// effect is what an input may do to the application.
+type effect int
+
+const (
+	changes   effect = iota
+	navigates        // it loads a page anew
+	looks
+)
+
+// input is one browser action that Tester is about to make.
+type input struct {
+	what    string // for the log
+	action  string // without "browser."
+	args    any
+	effect  effect
+	names   []string // of what it sets off, for flow.permit
+	confirm bool     // it accepts a native dialog
+	typed   string
+}
+
+func (t *trial) act(ctx context.Context, do input) (qa.Step, error) {
+	step := qa.Step{Action: do.what}
+	calledFor := false
+	for _, name := range do.names {
+		consequential, err := t.permit(ctx, name)
+		if err != nil {
+			return step, err
+		}
+		calledFor = calledFor || consequential
+	}
+	if do.confirm && !calledFor && !confirming.in(t.Scenario.Instructions()) {
+		return step, sdk.Fail("not_permitted", "The scenario does not call for confirming a dialog. Nothing was clicked.")
+	}
+	return t.perform(ctx, do, func() (web.Outcome, error) { return sdk.Call[web.Outcome](ctx, "browser."+do.action, do.args) })
+}
+
+// permit fails for a consequential control that the scenario does not call for, and reports whether it is one.
+func (t *trial) permit(ctx context.Context, name string) (bool, error) {
+	return sdk.Call[bool](ctx, "flow.permit", map[string]string{"name": name, "scenario": t.Scenario.Instructions()})
+}
+
+func (t *trial) perform(ctx context.Context, do input, send func() (web.Outcome, error)) (qa.Step, error) {
+	step, before := qa.Step{Action: do.what}, t.history.page
+	if err := t.history.checkpoint(ctx, do); err != nil {
+		return step, err
+	}
+	t.ledger.verified = nil
+	outcome, err := send()
+	if err != nil {
+		return step, err
+	}
+	t.history.note(do, outcome)
+	if outcome.Changed {
+		t.achieved[do.what+" from "+before.Digest] = true
+	}
+	if outcome.Changes.Navigated {
+		t.focus = ""
+	}
+	step.Result, step.ConsoleErrors, step.FailedRequests = summarise(outcome), outcome.ConsoleErrors, outcome.FailedRequests
+	return step, nil
+}
+
+// summarise says what an input did, the most telling first.
+func summarise(outcome web.Outcome) string {
+	var lines []string
+	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	list := func(label string, items []string) {
+		if len(items) > 0 {
+			say("%s: %.120q", label, items[:min(len(items), 5)])
+		}
+	}
+	if outcome.Changes.Navigated {
+		say("now at %s (HTTP %d)", outcome.Page.URL, outcome.Page.Status)
+	}
+	list("messages", outcome.Messages)
+	for _, dialog := range outcome.Dialogs {
+		say("%s dialog %.200q, accepted: %t", dialog.Type, dialog.Text, dialog.Accepted)
+	}
+	for _, tab := range outcome.NewTabs {
+		say("new tab %s at %s", tab.ID, tab.URL)
+	}
+	for _, download := range outcome.Downloads {
+		say("downloaded %q", download.Name)
+	}
+	list("blocked, since the run is read-only", outcome.BlockedRequests)
+	for _, control := range outcome.Changes.Updated[:min(len(outcome.Changes.Updated), 5)] {
+		say("%s is now %.60q %v", describe(control), control.Value, control.States)
+	}
+	list("new text", outcome.Changes.TextAdded)
+	list("text gone", outcome.Changes.TextRemoved)
+	list("new controls", namesOf(outcome.Changes.Added))
+	list("notes", outcome.Page.Notes)
+	if !outcome.Changed {
+		say("nothing changed")
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,111 @@
+package tester
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/engine/engine/plugins/sdk/qa"
+	"github.com/engine/engine/plugins/sdk/web"
+)
+
+// weigh decides, with no model, which of an outcome's passed assertions are evidence for it.
+func (t *trial) weigh(ctx context.Context, c claim, reported []qa.CheckResult) ([]qa.Assertion, error) {
+	var weighed []qa.Assertion
+	var asserted []string
+	for _, report := range reported {
+		// Run it here too: a decision before navigator.verify could report an assertion that never ran.
+		result, err := report.Check.Run(ctx, web.Timing{WaitMS: new(0)})
+		if err != nil {
+			return nil, err
+		}
+		assertion := qa.Assertion{Text: result.Text, Passed: true}
+		if !result.Passed {
+			assertion.Text, assertion.NoEvidence = report.Text, "it does not hold when it is run again"
+		} else if assertion.NoEvidence, err = t.objection(ctx, c, result.Check); err != nil {
+			return nil, err
+		}
+		if result.Passed {
+			asserted = append(asserted, operands(result.Check))
+		}
+		weighed = append(weighed, assertion)
+	}
+	if missing := c.unasserted(strings.Join(asserted, " ")); missing != "" {
+		for i := range weighed {
+			if weighed[i].NoEvidence == "" {
+				weighed[i].NoEvidence = fmt.Sprintf("the outcome says %q, and no assertion does", missing)
+			}
+		}
+	}
+	return weighed, nil
+}
+
+// objection says why an assertion that holds does not show the claim. It is empty if there is none.
+func (t *trial) objection(ctx context.Context, c claim, check qa.Check) (string, error) {
+	h := &t.history
+	message := h.messageOf(check)
+	switch {
+	case !c.relatesTo(operands(check), message != ""):
+		return "it shares no word with the outcome", nil
+	case h.namesThePage(check) && !c.aboutPlace:
+		return "it shows only which page this is", nil
+	case message != "" && !c.aboutMessage && !c.quotesMostOf(message):
+		return "a message does not show that it happened; assert on the page that holds the data, or reload first", nil
+	case check.Value != nil && slices.Contains(h.typed, *check.Value) && !c.aboutField && !c.unchanged:
+		return "the field holds only what Tester typed; save it and load the page anew", nil
+	case c.needsInput && !h.changedAnything():
+		return "the scenario is about a change, and none was made", nil
+	case check.Kind == qa.CheckMessage, c.unchanged, c.negative && deniesOrCompares(check), c.onlyLooks && !h.changedAnything():
+		return "", nil
+	}
+	held, err := h.heldAllAlong(ctx, check)
+	if held {
+		return `it already held before the change; an outcome that expects no change must say "still"`, err
+	}
+	return "", err
+}
+
+// operands is the text that a check is about.
+func operands(check qa.Check) string {
+	parts := []string{check.Text, check.Name, check.Within, check.State}
+	if check.Value != nil {
+		parts = append(parts, *check.Value)
+	}
+	if check.Kind == qa.CheckCount {
+		parts = append(parts, strconv.Itoa(check.Count), check.Role)
+	}
+	return strings.Join(parts, " ")
+}
+
+// deniesOrCompares reports whether a check can show that something did not happen. Mere presence cannot.
+func deniesOrCompares(check qa.Check) bool {
+	return check.Kind == qa.CheckNoText || check.Kind == qa.CheckCount || check.Kind == qa.CheckControl && (check.State != "" || check.Value != nil)
+}
+
+// messageOf returns the message that a check rests on, or may rest on.
+func (h *history) messageOf(check qa.Check) string {
+	if check.Kind != qa.CheckMessage && check.Kind != qa.CheckText && (check.Kind != qa.CheckCount || check.Text == "") {
+		return ""
+	}
+	for _, message := range h.messages {
+		if contains(message, check.Text) && contains(message, check.Within) {
+			return message
+		}
+	}
+	if check.Kind == qa.CheckMessage {
+		return check.Text
+	}
+	return ""
+}
+
+func (h *history) namesThePage(check qa.Check) bool {
+	switch check.Kind {
+	case qa.CheckURL, qa.CheckTitle:
+		return true
+	case qa.CheckText:
+		return len(words(check.Text)) < 2 && contains(h.page.Heading, check.Text)
+	}
+	return false
+}
