@@ -1,0 +1,59 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// benchCommand times the real binary, from start to exit, and reports its peak memory.
+func benchCommand(b *testing.B, args ...string) {
+	binary := os.Getenv("ENGINE_BINARY")
+	if binary == "" {
+		b.Skip("needs ENGINE_BINARY; run make bench")
+	}
+	var peak int64
+	for b.Loop() {
+		cmd := exec.Command(binary, args...)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			b.Fatal(err, string(out))
+		}
+		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	}
+	if runtime.GOOS != "darwin" { // which counts bytes, not KiB
+		peak *= 1024
+	}
+	b.ReportMetric(float64(peak)/1e6, "peak-MB")
+}
+
+func triage(b *testing.B) string {
+	source, err := os.ReadFile("../../examples/triage/flows/triage.hcl")
+	if err != nil {
+		b.Fatal(err)
+	}
+	return string(source)
+}
+
+func BenchmarkRun(b *testing.B) {
+	flows := strings.Replace(triage(b), "options ", "match = input.ticket\noptions ", 1)
+	benchCommand(b, "run", "triage", "--input", "ticket=billing", "-C", writeProject(b, map[string]string{"flows/f.hcl": flows}))
+}
+
+func BenchmarkValidate(b *testing.B) {
+	decision, _, _ := strings.Cut(triage(b), `flow "triage"`)
+	for _, n := range []int{1000, 10000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			var flows strings.Builder
+			for i := range n {
+				flows.WriteString(strings.Replace(decision, `"route"`, fmt.Sprintf(`"route%d"`, i), 1))
+			}
+			benchCommand(b, "validate", "-C", writeProject(b, map[string]string{"flows/f.hcl": flows.String()}))
+		})
+	}
+}

@@ -1,0 +1,74 @@
+// Command engine runs flows and their decision points.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/engine/engine"
+	"github.com/engine/engine/internal/action"
+	"github.com/engine/engine/internal/terminal"
+)
+
+// exitCode is also an error, which says that the command has printed all that there is to say.
+type exitCode int
+
+const (
+	exitOK          exitCode = 0
+	exitFailed      exitCode = 1
+	exitUsage       exitCode = 2
+	exitUnknown     exitCode = 3
+	exitBroke       exitCode = 4
+	exitInterrupted exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func main() {
+	engine.ServeRole()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	cli := &cli{}
+	err := cli.root().ExecuteContext(ctx)
+	code, reported := errors.AsType[exitCode](err)
+	if err != nil && !reported {
+		code = cli.fail(err)
+	}
+	if ctx.Err() != nil {
+		code = exitInterrupted
+	}
+	os.Exit(int(code))
+}
+
+// fail reports an error that kept a command from starting its work.
+func (c *cli) fail(err error) exitCode {
+	reason := engine.ReasonInvalid
+	if failure, ok := errors.AsType[*action.Error](err); ok {
+		reason = failure.Code
+	}
+	fmt.Fprintln(os.Stderr, terminal.Plain(err.Error()))
+	result := &engine.Result{Status: engine.Error, Message: err.Error(), Reason: reason, Decisions: []engine.Decision{}}
+	if c.json {
+		_ = printJSON(result) // the error is on stderr already
+	}
+	return exitCodeOf(result)
+}
+
+func exitCodeOf(result *engine.Result) exitCode {
+	switch {
+	case result.Status == engine.OK:
+		return exitOK
+	case result.Status == engine.Failed:
+		return exitFailed
+	case result.Status == engine.Unknown:
+		return exitUnknown
+	case result.Reason == engine.ReasonInvalid:
+		return exitUsage
+	}
+	return exitBroke
+}
