@@ -1,0 +1,40 @@
+# GOFLAGS=-race make test turns the race detector on.
+export GORACE := atexit_sleep_ms=0
+
+.PHONY: build bin/shop demo test test-gitea test-ollama lint bench proto browser
+
+build:
+	go build -o bin/engine ./cmd/engine
+
+bin/shop:
+	go build -o $@ ./examples/shop
+
+demo: build bin/shop browser
+	@bin/shop scripts/demo
+
+test: browser
+	go test -p 2 -timeout 20m ./...
+
+# Needs gitea on PATH, or GITEA set to it.
+test-gitea: browser
+	scripts/with-gitea go test -count=1 -run Gitea . ./cmd/engine
+
+# Needs ollama on PATH. Downloads a small model from Hugging Face once.
+test-ollama: browser
+	scripts/with-ollama go test -count=1 -timeout 40m -v -run Ollama .
+
+lint: lint-js
+	golangci-lint run
+
+bench: build
+	ENGINE_BINARY=$(CURDIR)/bin/engine go test -p 1 -run '^$$' -bench . . ./cmd/engine ./internal/interp ./gate/...
+	$(MAKE) bench-browser
+
+# Needs protoc, protoc-gen-go and protoc-gen-go-grpc.
+proto:
+	protoc --go_out=paths=source_relative:. --go-grpc_out=paths=source_relative:. internal/wire/plugin.proto
+
+browser:
+	@scripts/need-browser
+
+include make/browser.mk
