@@ -64,6 +64,15 @@ func TestTypeAndChoose(t *testing.T) {
 	u.fails("disabled", "choose", args{"ref": u.ref("Size"), "option": "XL"})
 }
 
+func TestAHintBesideAFieldKeepsItsRef(t *testing.T) {
+	u := visit(t, `<form aria-label=Join><div class=field><label>A <input oninput="h.append('Required')"></label><i></i></div>
+<div class=field><label>B <input></label><i id=h></i></div></form>`)
+	for _, ref := range []string{u.ref("A"), u.ref("B")} {
+		u.do("type", args{"ref": ref, "text": "x"})
+	}
+	same(t, u.control("B").Value+u.control("B").Context, "xRequired")
+}
+
 func TestPressHoverAndDrag(t *testing.T) {
 	u := visit(t, `<style>#m:not(:hover)+a{display:none}</style><button id=m>Menu</button><a href=/a>Item</a><p id=o></p>
 <input aria-label=Field onkeydown="event.ctrlKey&&o.append(event.key+'!')"><p draggable=true>Card</p>

@@ -94,6 +94,7 @@ func (t *tab) handleTarget(parent cdp.Session, name string, event attachment) {
 	child := l.conn.Session(event.SessionID)
 	switch {
 	case name == "attachedToTarget" && event.TargetInfo.Type == "iframe":
+		t.frame(event.TargetInfo.TargetID).movingTo = child.ID
 		t.drive(child)
 	case name == "attachedToTarget":
 		l.release(parent, event.SessionID)
@@ -199,7 +200,12 @@ func (t *tab) handleRuntime(target cdp.Session, name string, params json.RawMess
 	switch name {
 	case "executionContextCreated":
 		if event.Context.Name == world {
-			t.frame(event.Context.AuxData.FrameID).doc = &document{tab: t, target: target, context: event.Context.UniqueID, contextID: event.Context.ID}
+			f := t.frame(event.Context.AuxData.FrameID)
+			f.doc = &document{tab: t, target: target, context: event.Context.UniqueID, contextID: event.Context.ID}
+			if f.movingTo == target.ID {
+				f.movingTo = ""
+				f.rest()
+			}
 		}
 	case "executionContextDestroyed":
 		t.dropDocuments(func(d *document) bool { return d.context == event.ExecutionContextUniqueID })

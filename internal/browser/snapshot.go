@@ -77,7 +77,7 @@ func (s *Session) snapshotLines(v *view) []line {
 			next.text = fmt.Sprintf("text %q", s.vault.Clip(text, snapshotTextLimit))
 		case it.Control:
 			next.text = describeControl(it.control())
-			if onlyText && fold(v.inner(i)) == fold(it.Name) {
+			if onlyText && slices.Contains([]string{"", fold(it.Name), fold(it.Value)}, fold(v.inner(i))) {
 				i = end - 1
 			}
 		case it.Role == "generic" || end == i+1 && it.Name == "":

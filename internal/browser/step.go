@@ -208,6 +208,7 @@ func (t *tab) stopAwaiting() {
 	}
 	for _, f := range t.frames {
 		if f != t.main {
+			f.movingTo = ""
 			f.rest()
 		}
 	}

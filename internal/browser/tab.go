@@ -42,9 +42,12 @@ type frame struct {
 	loading bool
 	// due is until when a navigation that the page asked for is expected to start.
 	due time.Time
+	// movingTo is the target of another process that the frame has gone to, until
+	// its document shows up there. That may have loaded before we could listen.
+	movingTo string
 }
 
-func (f *frame) navigating() bool { return f.loading || time.Now().Before(f.due) }
+func (f *frame) navigating() bool { return f.loading || f.movingTo != "" || time.Now().Before(f.due) }
 
 func (f *frame) rest() { f.loading, f.due = false, time.Time{} }
 

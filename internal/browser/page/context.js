@@ -34,30 +34,42 @@ function describeContainer(el) {
   return RECORDS.has(role) || isCard(el) ? textPieces(el, CONTEXT_LIMIT) : [];
 }
 
+/** @typedef {{container?: WeakRef<Element>, pieces: string[]}} Context */
+
 /**
  * The pieces of text that place a control, without its own name.
  * @param {Element} el @param {string} name @param {Map<Element, string[]>} known containers described in this read
+ * @returns {Context}
  */
 export function contextOf(el, name, known = new Map()) {
   for (let above = parentOf(el); above && above !== document.body; above = parentOf(above)) {
     let pieces = known.get(above);
     if (!pieces) known.set(above, (pieces = describeContainer(above)));
     const others = pieces.filter((piece) => piece !== name);
-    if (others.length) return others;
+    if (others.length) return { container: new WeakRef(above), pieces: others };
   }
-  return [];
+  return { pieces: [] };
 }
 
 /** @param {string[]} pieces */
 export const contextText = (pieces) => bound(pieces.join(" "), CONTEXT_LIMIT);
 
 /**
- * Whether two contexts are the same record. A price or clock may tick, but the
- * leading text and most of the rest must stay.
- * @param {string[]} before @param {string[]} after
+ * Whether a control still belongs to the same record. A price or clock may tick
+ * and a hint may appear, but the leading text and half of all must stay.
+ * @param {Context} before @param {Context} now @param {Element} el @param {string} name
  */
-export const sameRecord = (before, after) =>
-  before[0] === after[0] && 2 * before.filter((piece) => after.includes(piece)).length >= before.length;
+export function sameRecord(before, now, el, name) {
+  if (!before.container) return true;
+  const container = before.container.deref();
+  if (!container || !holds(container, el)) return false;
+  let after = now.pieces;
+  if (now.container?.deref() !== container) {
+    const described = describeContainer(container);
+    after = (described.length ? described : textPieces(container, CONTEXT_LIMIT)).filter((piece) => piece !== name);
+  }
+  return before.pieces[0] === after[0] && 2 * before.pieces.filter((piece) => after.includes(piece)).length >= before.pieces.length;
+}
 
 /** Gives twins with one context the text of the largest box that each has to itself. @param {{el: Element, item: Item}[]} controls */
 export function separateTwins(controls) {

@@ -100,7 +100,7 @@ function childContent(child, walk) {
 function generated(el, pseudo) {
   const style = getComputedStyle(el, pseudo);
   const content = style.content;
-  if (content === "none" || content === "normal" || style.display === "none") return "";
+  if (content === "none" || content === "normal" || style.display === "none" || style.visibility === "hidden") return "";
   const tokens = [...content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|(\/)/g)];
   const slash = tokens.findIndex((token) => token[2]);
   const text = tokens.slice(slash + 1).map((token) => token[1] ?? "").join("")

@@ -51,7 +51,7 @@ export function describeControl(el, item, containers) {
   const ops = opsOf(el, role).concat(item.ops ?? []);
   const value = bound(valueOf(el, role), VALUE_LIMIT);
   return Object.assign(item, {
-    control: true, id, former: formerID(el), role, name, value, ops, context: contextText(context),
+    control: true, id, former: formerID(el), role, name, value, ops, context: contextText(context.pieces),
     href: hrefOf(el, role), states: statesOf(el, role), options: optionsOf(el),
   });
 }
@@ -186,7 +186,8 @@ class Walk {
   confirmGuess({ el, box, item }, style, at) {
     const inner = this.controls.slice(at + 1);
     const isRecord = HANDS.has(style.cursor) || isCard(el) || /^(tr|li)$/.test(el.localName) || el.getAttribute("draggable") === "true";
-    const wraps = inner.length > 0 && (!isRecord || (inner.length === 1 && textOf(el, 40, inner[0].el) === ""));
+    const addsText = () => textOf(el, 200) !== inner.slice(0, 10).map(({ face }) => textOf(face, 200)).filter(Boolean).join(" ");
+    const wraps = inner.length > 0 && !(isRecord && addsText());
     if (!wraps && (isRecord || areaOf(box) < areaOf(this.screen) / 2)) return;
     this.controls.splice(at, 1);
     item.role ||= "generic";

@@ -5,7 +5,8 @@ import { Refusal } from "./dom.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 
-/** @typedef {{id: number, el: WeakRef<Element>, role: string, name: string, context: string[], former?: number, plain: boolean}} Entry */
+/** @typedef {import("./context.js").Context} Context */
+/** @typedef {{id: number, el: WeakRef<Element>, role: string, name: string, context: Context, former?: number, plain: boolean}} Entry */
 
 /** @type {Map<number, Entry>} */
 const entries = new Map();
@@ -14,16 +15,13 @@ const latest = new WeakMap();
 let lastID = 0;
 let sweepAt = 256;
 
-/** @param {Entry} entry @param {string} role @param {string} name @param {string[]} context */
-const means = (entry, role, name, context) => entry.role === role && entry.name === name && sameRecord(entry.context, context);
+/** @param {Entry} entry @param {Element} el @param {string} role @param {string} name @param {Context} context */
+const means = (entry, el, role, name, context) => entry.role === role && entry.name === name && sameRecord(entry.context, context, el, name);
 
-/** Numbers a control. @param {Element} el @param {string} role @param {string} name @param {string[]} context */
+/** Numbers a control. @param {Element} el @param {string} role @param {string} name @param {Context} context */
 export function numberControl(el, role, name, context) {
   const known = latest.get(el);
-  if (known && entries.has(known.id) && !known.plain && means(known, role, name, context)) {
-    known.context = context;
-    return known.id;
-  }
+  if (known && entries.has(known.id) && !known.plain && means(known, el, role, name, context)) return known.id;
   if (known?.former) entries.delete(known.former); // one older number stays, for assertions
   return register(el, { role, name, context, former: known?.id, plain: false });
 }
@@ -31,7 +29,7 @@ export function numberControl(el, role, name, context) {
 /** Numbers an element whose meaning is not checked: a frame, a scroll area, a part of the page. @param {Element} el */
 export function numberElement(el) {
   const known = latest.get(el);
-  return known && entries.has(known.id) ? known.id : register(el, { role: "", name: "", context: [], plain: true });
+  return known && entries.has(known.id) ? known.id : register(el, { role: "", name: "", context: { pieces: [] }, plain: true });
 }
 
 /** @param {Element} el @param {Omit<Entry, "id" | "el">} meaning */
@@ -63,7 +61,7 @@ export function resolve(id) {
   if (entry.plain) return el;
   const role = roleOf(el) || "generic";
   const name = nameOf(el, role);
-  if (means(entry, role, name, contextOf(el, name))) return el;
+  if (means(entry, el, role, name, contextOf(el, name))) return el;
   const change = name === entry.name ? "now belongs to another row" : `is now ${role} "${name}"`;
   throw new Refusal("stale", `was ${entry.role} "${entry.name}" and ${change}; read the page again`);
 }
