@@ -126,6 +126,11 @@ func TestOpenWaitsThroughRedirectsAndLateRendering(t *testing.T) {
 	visit(t, hop("/b"), "/b", hop("/c"), "/c", `<body><script>setTimeout(()=>document.body.innerHTML='<button>Late</button>',600)</script>`).control("Late")
 }
 
+func TestOpenWaitsForALongTimerOnlyOnABlankPage(t *testing.T) {
+	visit(t, `Loading…<script>setTimeout(()=>document.body.innerHTML='<button>Late</button>',1500)</script>`).control("Late")
+	same(t, visit(t, `Signed out<script>setTimeout(()=>location.reload(),6e5)</script>`).page.Notes, "[]")
+}
+
 func TestTickingDialogStaysClickable(t *testing.T) {
 	u := visit(t, `<div role=dialog><h2>Fare</h2><p id=p></p><button onclick=parentNode.remove()>Done</button></div><script>n=0;setInterval(()=>window.p&&(p.textContent=++n>9?'dear '+n:n),100)</script>`)
 	call[string](u, "assert_text", args{"text": "dear", "wait_ms": 30000})

@@ -28,8 +28,9 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
-// BenchmarkFirstRead includes the one search of the whole document for floating elements.
-func BenchmarkFirstRead(b *testing.B) {
+// BenchmarkReadAfterRestyle includes a search of the whole document for floating
+// elements, as the first read of a document does.
+func BenchmarkReadAfterRestyle(b *testing.B) {
 	for _, rows := range []int{500, 5000} {
 		b.Run(fmt.Sprint(rows, "rows"), func(b *testing.B) {
 			u := visit(b, orders(rows))

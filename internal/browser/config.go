@@ -73,8 +73,8 @@ func (c Config) Validate() error {
 	if c.CDP != "" && c.CAFile != "" {
 		return action.Invalid("browser: ca_file cannot be given to a browser that is already running; trust the authority there, or use certificate_exceptions")
 	}
-	if min(c.ViewportWidth, c.ViewportHeight) < 0 || max(c.ViewportWidth, c.ViewportHeight) > 10000 {
-		return action.Invalid("browser: the viewport's width and height must be from 1 to 10000")
+	if min(c.ViewportWidth, c.ViewportHeight) < 0 || max(c.ViewportWidth, c.ViewportHeight) > 16384 {
+		return action.Invalid("browser: the viewport's width and height must be from 1 to 16384")
 	}
 	if min(c.SettleCap, c.NavigationCap, c.AssertCap) < 0 {
 		return action.Invalid("browser: a wait cannot be negative")

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/engine/engine/internal/secret"
@@ -111,4 +112,17 @@ func TestStagingCertificatesAndProxy(t *testing.T) {
 		_, err := os.Stat(b.link.process.Profile)
 		same(t, os.IsNotExist(err), "true")
 	}
+}
+
+func TestConcurrentCallsTakeTurns(t *testing.T) {
+	u := visit(t, orders(1))
+	bump := args{"ref": u.ref("Bump")}
+	var calls sync.WaitGroup
+	calls.Go(func() { same(t, u.try("assert_text", args{"text": "Count 8", "wait_ms": 60000}, nil), "<nil>") })
+	for range 8 {
+		calls.Go(func() { same(t, u.try("click", bump, nil), "<nil>") })
+	}
+	calls.Wait()
+	u.session.Close()
+	u.fails("browser_closed", "read", args{})
 }

@@ -196,7 +196,7 @@ type node struct {
 
 func (d *document) describe(ctx context.Context, id int) (node, error) {
 	var described struct{ Node node }
-	handle, err := d.evaluate(ctx, fmt.Sprintf("reader.elementOf(%d)", id))
+	handle, err := d.evaluate(ctx, fmt.Sprintf("reader.handOver(%d)", id))
 	if err != nil {
 		return node{}, err
 	}

@@ -2,7 +2,7 @@
 import { Refusal } from "./dom.js";
 import { focus, holdsText, inspectField, inspectSelect, isChosen, keysForValue, ownOptions, planChoice, selectContent } from "./fields.js";
 import { accessibleName } from "./names.js";
-import { outline, selectIn } from "./outline.js";
+import { outline, searchedHosts, selectIn } from "./outline.js";
 import { aim, controlAt, releaseGuard, scrollPlan, throughFrame } from "./pointer.js";
 import { elementOf } from "./refs.js";
 import { roleOf } from "./roles.js";
@@ -39,4 +39,11 @@ async function call(method, args) {
   }
 }
 
-Object.assign(globalThis, { reader: { call, elementOf, adoptShadowRoot, accessibleName } });
+/** Gives an element for the protocol to describe. @param {number} id */
+function handOver(id) {
+  const el = elementOf(id);
+  searchedHosts.add(el);
+  return el;
+}
+
+Object.assign(globalThis, { reader: { call, handOver, adoptShadowRoot, accessibleName } });

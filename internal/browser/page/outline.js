@@ -56,8 +56,8 @@ export function describeControl(el, item, containers) {
   });
 }
 
-/** @type {WeakSet<Element>} */
-const searchedHosts = new WeakSet();
+/** @type {WeakSet<Element>} what the engine has already asked the protocol about */
+export const searchedHosts = new WeakSet();
 
 /**
  * Whether an element may have a closed shadow root that came with the markup,
@@ -115,10 +115,7 @@ class Walk {
     const found = { el, face: el, box: seen, item: { depth: outer.depth, offscreen: areaOf(seen) === 0 || undefined, covered: scope.inert || undefined } };
     const hasBox = areaOf(box) > 0 || (display === "inline" && el.firstElementChild !== null);
     const shown = visible && (hasBox || display === "contents") && (whole ? box.right + scrollX > 0 || document.dir === "rtl" : areaOf(seen) > 0);
-    if (areaOf(box) && this.hosts.length < MAX_HOSTS && mayHideRoot(el, style)) {
-      searchedHosts.add(el);
-      this.hosts.push(numberElement(el));
-    }
+    if (areaOf(box) && this.hosts.length < MAX_HOSTS && mayHideRoot(el, style)) this.hosts.push(numberElement(el));
     const controlsBefore = this.controls.length;
     const kind = shown ? this.list(found, style, outer, scope) : "";
     if (whole && (kind || visible) && this.mark(found, kind)) scope.depth++;

@@ -1,5 +1,5 @@
 // Waits for the work that an input or a load started.
-import { isShown, runsScripts } from "./dom.js";
+import { isShown, runsScripts, textOf } from "./dom.js";
 import { isDisabled } from "./roles.js";
 import { askTracker, busyElements, changes, isBusy, whenIdle } from "./watch.js";
 
@@ -46,7 +46,8 @@ function outstanding() {
 
 function looksUnfinished() {
   if (actedOn) return actedOn.isConnected && isDisabled(actedOn);
-  return loading && ([...document.querySelectorAll("[aria-busy=true]")].some(isShown) || !document.querySelector("a,button,input,select,textarea"));
+  const isBlank = () => !document.querySelector("a,button,input,select,textarea") && textOf(document.documentElement, 40).length < 40;
+  return loading && ([...document.querySelectorAll("[aria-busy=true]")].some(isShown) || isBlank());
 }
 
 const tasks = new MessageChannel();

@@ -3,6 +3,7 @@
 // proxies, defines no global, and talks to the reader over one detached node.
 
 const SHORT_TIMER_MS = 1000;
+const LONG_TIMER_MS = 5000; // beyond this, a timer is a timeout and not work
 const FRAME_MS = 50; // a loop this fast is an animation; a slower one is polling
 const ANIMATION_MS = 600;
 const ANALYTICS =
@@ -96,7 +97,7 @@ function trackTimers(start, stops, space) {
     }
     const id = apply(original, self, [run, ...rest]);
     const key = space + id;
-    if (chain.action !== action) return id;
+    if (chain.action !== action || delay > LONG_TIMER_MS) return id;
     // At load, a timer of a whole second is most often the first tick of a clock.
     if (delay > SHORT_TIMER_MS || (action === 0 && delay === SHORT_TIMER_MS)) longTimers.add(key);
     else pending.set(key, "a timer");
