@@ -79,8 +79,8 @@ oninput="b.textContent='x'.repeat(112)+value;o.textContent=encodeURIComponent(va
 
 	outcome := u.do("type", args{"ref": u.ref("Token"), "text": token})
 	same(t, []any{u.control("Token").Value, outcome.ConsoleErrors}, fmt.Sprintf("[%s [%[1]s]]", token))
-	lacks(t, []any{outcome, call[web.Snapshot](u, "snapshot", args{})}, "Zq9")
-	lacks(t, u.do("type", args{"ref": u.ref("Password"), "text": "plain-marker"}), "plain-marker")
+	lacks(t, encode([]any{outcome, call[web.Snapshot](u, "snapshot", args{})}), "Zq9")
+	lacks(t, encode(u.do("type", args{"ref": u.ref("Password"), "text": "plain-marker"})), "plain-marker")
 	picture, _ := png.Decode(bytes.NewReader(call[web.Screenshot](u, "screenshot", args{}).PNG))
 	same(t, []any{picture.At(190, 210), picture.At(600, 600)}, "[{0 0 0 255} {255 255 255 255}]")
 	u.open(s.other)

@@ -99,9 +99,14 @@ func visit(t testing.TB, page string, more ...string) *user {
 
 var actions = sync.OnceValue(Actions)
 
+// encode gives every field of a value, as a caller gets it.
+func encode(value any) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
+
 func (u *user) try(name string, in, out any) error {
-	encoded, _ := json.Marshal(in)
-	result, err := actions()[slices.IndexFunc(actions(), func(a action.Action) bool { return a.Name == "browser."+name })].Run(u.ctx, encoded)
+	result, err := actions()[slices.IndexFunc(actions(), func(a action.Action) bool { return a.Name == "browser."+name })].Run(u.ctx, []byte(encode(in)))
 	if err != nil || out == nil {
 		return err
 	}
@@ -188,7 +193,7 @@ func names(controls []web.Control) string {
 
 func needs(t testing.TB, variable string) string {
 	if os.Getenv(variable) == "" {
-		t.Skipf("%s is not set; see docs/browser.md", variable)
+		t.Skipf("%s is not set; make/browser.mk and docs/browser.md say what it names", variable)
 	}
 	return os.Getenv(variable)
 }

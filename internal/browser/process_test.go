@@ -15,7 +15,9 @@ import (
 
 // TestHoldsABrowser is the program that the next test kills.
 func TestHoldsABrowser(t *testing.T) {
-	needs(t, "ENGINE_TEST_HOLD_BROWSER")
+	if os.Getenv("ENGINE_TEST_HOLD_BROWSER") == "" {
+		t.Skip("only runs as a child process")
+	}
 	visit(t, "held")
 	fmt.Println(shared.link.process.Profile)
 	_, _ = io.Copy(io.Discard, os.Stdin)

@@ -23,8 +23,8 @@ func TestListsWhatAPersonCanUse(t *testing.T) {
 <div style="height:3000px"></div><button>Below</button>`)
 	same(t, names(u.page.Controls), "保存|Off|Dark mode|Styled|Code|Oslo Norway|Wired|Box")
 	same(t, []any{u.page.Heading, u.page.Covered, u.page.Offscreen, u.control("Off").States, u.control("Off").Ops}, "[設定 1 2 [disabled] []]")
-	lacks(t, []any{u.page, call[web.Snapshot](u, "snapshot", args{})}, "hunter22")
-	has(t, u.click("Styled").Changes.Updated, "[checked")
+	lacks(t, encode([]any{u.page, call[web.Snapshot](u, "snapshot", args{})}), "hunter22")
+	has(t, encode(u.click("Styled").Changes.Updated), `"checked"`)
 	has(t, names(u.do("scroll", args{"ref": u.ref("Box"), "direction": "bottom"}).Changes.Added), "Inner")
 	has(t, names(u.do("scroll", args{"direction": "bottom"}).Changes.Added), "Below")
 }
@@ -48,7 +48,7 @@ a.attachShadow({mode:'open'}).innerHTML=b('<slot></slot>');c.attachShadow({mode:
 	for _, name := range []string{"Slotted", "Closed", "Declared", "Pay"} {
 		same(t, names(u.click(name).Changes.Added), "hit")
 	}
-	has(t, u.click("Still").Changes.Updated, "[checked")
+	has(t, encode(u.click("Still").Changes.Updated), `"checked"`)
 	u.do("type", args{"ref": u.ref("Card"), "text": "4242"})
 	call[string](u, "assert_control", args{"name": "Card", "value": "4242"})
 }
