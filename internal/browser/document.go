@@ -74,7 +74,7 @@ func (d *document) call(ctx context.Context, result any, method string, args ...
 	if err != nil {
 		return err
 	}
-	value, err := d.evaluate(ctx, fmt.Sprintf("reader.call(%q,%s)", method, encoded))
+	value, err := d.evaluate(ctx, fmt.Sprintf("reader.call(%q,%s,%d)", method, encoded, d.tab.session.vault.Longest()))
 	if err != nil {
 		return err
 	}

@@ -29,8 +29,9 @@ const methods = {
   store: (/** @type {Record<string, string>} */ items) => Object.entries(items).forEach(([key, value]) => localStorage.setItem(key, value)),
 };
 
-/** @param {string} method @param {unknown[]} args */
-async function call(method, args) {
+/** @param {string} method @param {unknown[]} args @param {number} slack */
+async function call(method, args, slack) {
+  SLACK = slack;
   try {
     return JSON.stringify({ value: await methods[method](...args) });
   } catch (error) {

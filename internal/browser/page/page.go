@@ -21,9 +21,9 @@ func Tracker(channel string) string {
 }
 
 // Reader gives the script for the isolated world. slack is the length of the
-// longest secret, which the reader keeps past each size limit.
+// longest secret, which the reader keeps past each size limit. Each call updates it.
 func Reader(channel string, slack int) string {
-	return bundle(fmt.Sprintf("const CHANNEL=%q,SLACK=%d;", channel, slack), readerFiles...)
+	return bundle(fmt.Sprintf("const CHANNEL=%q;let SLACK=%d;", channel, slack), readerFiles...)
 }
 
 // bundle joins modules in one scope. So imports take one line each, are not

@@ -1,7 +1,7 @@
 /** A random name, known to both worlds and to no page. */
 declare const CHANNEL: string;
 /** How far past a size limit text is kept, so that the engine can find a secret that straddles it. */
-declare const SLACK: number;
+declare let SLACK: number;
 /** A binding that hands a passing message to the engine. */
 declare function reportMessage(text: string): void;
 
