@@ -1,7 +1,7 @@
 # GOFLAGS=-race make test turns the race detector on.
 export GORACE := atexit_sleep_ms=0
 
-.PHONY: build bin/shop demo test test-gitea test-ollama lint bench proto browser
+.PHONY: build bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama lint bench proto browser
 
 build:
 	go build -o bin/engine ./cmd/engine
@@ -19,11 +19,23 @@ test: browser
 test-gitea: browser
 	scripts/with-gitea go test -count=1 -run Gitea . ./cmd/engine
 
+# Needs Debian's dokuwiki and php-cli.
+test-dokuwiki: browser
+	scripts/with-dokuwiki go test -count=1 -run DokuWiki .
+
+MCP_CLIENT = $(CACHE)/mcp-client-1.32.3
+
+# Needs Node.js and npm.
+test-mcp: browser
+	[ -d $(MCP_CLIENT)/node_modules ] || npm install --silent --ignore-scripts --no-save --prefix $(MCP_CLIENT) @modelcontextprotocol/sdk@1.32.3
+	MCP_CLIENT=$(MCP_CLIENT) go test -count=1 -run TypeScriptClient ./cmd/engine
+
 # Needs ollama on PATH. Downloads a small model from Hugging Face once.
 test-ollama: browser
 	scripts/with-ollama go test -count=1 -timeout 40m -v -run Ollama .
 
 lint: lint-js
+	$(JS_TOOLS)/node_modules/.bin/oxlint --deny-warnings cmd
 	golangci-lint run
 
 bench: build

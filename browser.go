@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"os"
 	"slices"
 
 	"github.com/engine/engine/dsl"
@@ -22,10 +23,10 @@ func browserConfig(dir string, b dsl.Browser, options Options) browser.Config {
 	return config
 }
 
-func newVault(config *dsl.Config, more []secret.Secret) *secret.Vault {
-	declared := slices.DeleteFunc(slices.Clone(more), func(s secret.Secret) bool { return config.Secrets[s.Name].Env != "" })
+func readSecrets(config *dsl.Config, more []secret.Secret) []secret.Secret {
+	secrets := slices.DeleteFunc(slices.Clone(more), func(s secret.Secret) bool { return config.Secrets[s.Name].Env != "" })
 	for name, s := range config.Secrets {
-		declared = append(declared, secret.Secret{Name: name, Env: s.Env, Origins: s.Origins})
+		secrets = append(secrets, secret.Secret{Name: name, Env: s.Env, Value: os.Getenv(s.Env), Origins: s.Origins})
 	}
-	return secret.NewVault(declared)
+	return secrets
 }

@@ -21,9 +21,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/dsl"
+	"github.com/engine/engine/gate"
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/browser"
+	"github.com/engine/engine/internal/desk"
 	"github.com/engine/engine/internal/interp"
+	"github.com/engine/engine/internal/logbook"
 	"github.com/engine/engine/internal/pluginhost"
 	"github.com/engine/engine/internal/secret"
 	"github.com/engine/engine/internal/suite"
@@ -42,7 +45,10 @@ type Options struct {
 	NoDirect, NoTool bool
 	// Headed shows the browser's window.
 	Headed bool
-	// Warn is told of a paused decision model, or a doubtful line in a plan. By default that goes to log/slog.
+	// Only names the one flow or action that will be run. Open then skips the built-in flows that it cannot reach, which saves a short command half its time.
+	Only string
+	// Warn is told of a paused decision model, the first use of a remote host, or a doubtful line in a plan.
+	// By default that goes to log/slog.
 	Warn func(message string)
 }
 
@@ -59,9 +65,16 @@ func (o Options) warn(message string) {
 type Project struct {
 	interpreter *interp.Interpreter
 	browser     *browser.Browser
-	plugins     []*pluginhost.Plugin
-	config      *dsl.Config
-	hasChat     bool
+	plugins     map[string]*pluginhost.Plugin
+
+	dir           string
+	options       Options
+	config        *dsl.Config
+	browserConfig browser.Config
+	secrets       []secret.Secret // with their values
+	deciders      []gate.Model
+	chatSlots     []string
+	destinations  []Destination
 }
 
 // Open reads and checks the project in a folder. If its files have mistakes, the error is a [dsl.Problems].
@@ -79,33 +92,34 @@ func open(ctx context.Context, dir string, options Options, secrets []secret.Sec
 		return nil, err
 	}
 	config, problems := dsl.ParseConfig(configFile, secret.Placeholder)
-	vault := newVault(config, secrets)
 	p := &Project{
-		config:      config,
-		browser:     browser.New(browserConfig(dir, config.Browser, options), vault),
-		interpreter: &interp.Interpreter{Actions: map[string]action.Action{}, Decoder: values.Decoder{Mask: vault.Mask}},
+		dir: dir, options: options, config: config, plugins: map[string]*pluginhost.Plugin{},
+		browserConfig: browserConfig(dir, config.Browser, options), secrets: readSecrets(config, secrets),
 	}
+	vault := secret.NewVault(p.secrets)
+	p.browser = browser.New(p.browserConfig, vault)
+	p.interpreter = &interp.Interpreter{Actions: map[string]action.Action{}, Decoder: values.Decoder{Mask: vault.Mask}}
 	defer func() {
 		if err != nil {
 			p.Close()
 		}
 	}()
-	chatActions, err := p.connectModels(config, options)
+	chatActions, err := p.connectModels()
 	if err != nil {
 		return nil, err
 	}
-	pluginActions, err := p.connectPlugins(ctx, dir, config)
+	pluginActions, err := p.connectPlugins(ctx)
 	if err != nil && len(problems) > 0 {
 		return nil, problems
 	} else if err != nil {
 		return nil, err
 	}
 
-	sources := dsl.Sources{Files: files, Config: config, Types: map[string]cty.Type{
+	sources := dsl.Sources{Files: files, Entry: options.Only, Config: config, Types: map[string]cty.Type{
 		"browser.page":    values.TypeOf(action.SchemaOf[web.Page]()),
 		"browser.control": values.TypeOf(action.SchemaOf[web.Control]()),
 	}}
-	for _, a := range slices.Concat(interp.Actions(), suite.Actions(), browser.Actions(), chatActions, pluginActions) {
+	for _, a := range slices.Concat(interp.Actions(), suite.Actions(), desk.Actions(), logbook.Actions(), chatActions, pluginActions) {
 		signature, err := values.Signature(a)
 		if err != nil {
 			return nil, err
@@ -115,6 +129,9 @@ func open(ctx context.Context, dir string, options Options, secrets []secret.Sec
 	program, more := dsl.Compile(sources)
 	if problems = append(problems, more...); len(problems) > 0 {
 		return nil, problems
+	}
+	if err := p.browserConfig.Validate(); err != nil {
+		return nil, err
 	}
 	p.interpreter.Program = program
 	return p, nil

@@ -111,7 +111,15 @@ func BenchmarkRunWithMatch(b *testing.B) {
 }
 
 func BenchmarkOpen(b *testing.B) {
-	for b.Loop() {
-		open(b, "testdata/fruit")
+	for _, only := range []string{"", "prima_state", "browse"} {
+		b.Run("only="+only, func(b *testing.B) {
+			for b.Loop() {
+				project, err := engine.Open(b.Context(), "testdata/fruit", engine.Options{Only: only})
+				if err != nil {
+					b.Fatal(err)
+				}
+				project.Close()
+			}
+		})
 	}
 }

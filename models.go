@@ -29,7 +29,8 @@ var (
 )
 
 // connectModels sets up the gate and its switches, and returns the chat actions.
-func (p *Project) connectModels(config *dsl.Config, options Options) ([]action.Action, error) {
+func (p *Project) connectModels() ([]action.Action, error) {
+	config, options := p.config, p.options
 	var err error
 	switches := &p.interpreter.Switches
 	if switches.DirectOff, err = switchedOff(options.NoDirect || !config.Direct, "ENGINE_DIRECT"); err != nil {
@@ -38,11 +39,10 @@ func (p *Project) connectModels(config *dsl.Config, options Options) ([]action.A
 	if switches.ToolOff, err = switchedOff(options.NoTool || !config.Tool, "ENGINE_TOOL"); err != nil {
 		return nil, err
 	}
-	models, err := decisionModels(config, cmp.Or(options.DecisionModel, getenv("ENGINE_DECISION_MODEL")))
-	if err != nil {
+	if p.deciders, err = p.decisionModels(cmp.Or(options.DecisionModel, getenv("ENGINE_DECISION_MODEL"))); err != nil {
 		return nil, err
 	}
-	p.interpreter.Gate = gate.New(models, options.warn)
+	p.interpreter.Gate = gate.New(p.deciders, options.warn)
 
 	hosts := maps.Clone(config.ChatModels)
 	if choice := cmp.Or(options.ChatModel, getenv("ENGINE_CHAT_MODEL")); choice != "" {
@@ -53,10 +53,17 @@ func (p *Project) connectModels(config *dsl.Config, options Options) ([]action.A
 		host.Model = model
 		hosts["default"] = host
 	}
-	_, p.hasChat = hosts["default"]
+	p.chatSlots = slices.Sorted(maps.Keys(hosts))
 	slots := map[string]chat.Model{}
-	for slot, host := range hosts {
-		slots[slot] = chat.Model{URL: host.URL, Model: host.Model, APIKey: getenv(host.APIKeyEnv), KeyEnv: host.APIKeyEnv, Timeout: host.Timeout}
+	for _, slot := range p.chatSlots {
+		host, receives := hosts[slot], "goals, test plans, knowledge and page text"
+		if slot == "vision" {
+			receives = "screenshots and page text"
+		}
+		slots[slot] = chat.Model{
+			URL: host.URL, Model: host.Model, APIKey: getenv(host.APIKeyEnv), KeyEnv: host.APIKeyEnv, Timeout: host.Timeout,
+			BeforeRequest: p.addModelHost("chat model "+slot, host.URL, receives),
+		}
 	}
 	return chat.New(slots).Actions(), nil
 }
@@ -71,8 +78,8 @@ func switchedOff(already bool, variable string) (bool, error) {
 }
 
 // decisionModels builds the chain that a flag or variable chooses or, without one, that of the file.
-func decisionModels(config *dsl.Config, choice string) ([]gate.Model, error) {
-	names := config.Models
+func (p *Project) decisionModels(choice string) ([]gate.Model, error) {
+	names := p.config.Models
 	if choice == "none" {
 		names = nil
 	} else if choice != "" {
@@ -84,7 +91,7 @@ func decisionModels(config *dsl.Config, choice string) ([]gate.Model, error) {
 			models = append(models, gate.Model{Name: name, Provider: match.New()})
 			continue
 		}
-		declared, ok := config.DecisionModels[name]
+		declared, ok := p.config.DecisionModels[name]
 		if !ok && choice != "" {
 			host, model, err := preset("decision", decisionPresets, name)
 			if err != nil {
@@ -93,9 +100,12 @@ func decisionModels(config *dsl.Config, choice string) ([]gate.Model, error) {
 			declared, declared.Model = host, model
 		}
 		models = append(models, gate.Model{
-			Name:     name,
-			Provider: systemone.New(systemone.Config{URL: declared.URL, Model: declared.Model, APIKey: getenv(declared.APIKeyEnv), KeyEnv: declared.APIKeyEnv}),
-			Limits:   gate.Limits{MaxOptions: declared.MaxOptions, MaxQuestions: declared.MaxQuestions},
+			Name: name,
+			Provider: announced{
+				Provider: systemone.New(systemone.Config{URL: declared.URL, Model: declared.Model, APIKey: getenv(declared.APIKeyEnv), KeyEnv: declared.APIKeyEnv}),
+				announce: p.addModelHost("decision model "+name, declared.URL, "the state of decisions, which includes page text"),
+			},
+			Limits: gate.Limits{MaxOptions: declared.MaxOptions, MaxQuestions: declared.MaxQuestions},
 		})
 	}
 	return models, nil

@@ -6,7 +6,9 @@ import (
 	"math"
 	"path/filepath"
 	"regexp"
+	"slices"
 
+	"github.com/engine/engine/internal/logbook"
 	"github.com/engine/engine/internal/suite"
 	"github.com/engine/engine/plugins/sdk/qa"
 	"github.com/engine/engine/report"
@@ -44,14 +46,14 @@ func RunPlans(ctx context.Context, dir string, options Options, plans Plans) (*r
 	if err := work.Check(project.interpreter.Program, project.config); err != nil {
 		return nil, err
 	}
-	if !project.hasChat {
+	if !slices.Contains(project.chatSlots, "default") {
 		return nil, errors.New(`test plans need a chat model; give one with --chat-model, such as ollama/qwen3, or with a chat_model "default" block in engine.hcl`)
 	}
 	work.Select(plans.Grep, plans.Shard, plans.Shards)
 
 	settings := project.config.QA
 	runner := suite.Runner{
-		Interpreter: project.interpreter, Browser: project.browser,
+		Interpreter: project.interpreter, Browser: project.browser, Book: logbook.New(project.dir, "qa"),
 		Parallel: plans.Parallel, ReadOnly: plans.ReadOnly, Observe: plans.Observe,
 		Budget: qa.Budget{
 			Steps: settings.MaxSteps, Seconds: int(math.Ceil(settings.Timeout.Seconds())), Tokens: settings.MaxTokens, ReviewEvery: settings.ReviewEvery,

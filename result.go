@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/interp"
@@ -18,6 +19,26 @@ type Result struct {
 	Decisions []Decision `json:"decisions"` // in the order that they were made
 	Usage     Usage      `json:"usage"`
 }
+
+// Resume gives the inputs that go on from a hand-back: the run's own, changed as the
+// result's attribute `resume` says. It returns nil if the result has none.
+func (r *Result) Resume(inputs Inputs) Inputs {
+	var handedBack struct{ Resume Inputs }
+	if r.Status != Unknown || json.Unmarshal(r.Result, &handedBack) != nil || handedBack.Resume == nil {
+		return nil
+	}
+	next := handedBack.Resume
+	for name, value := range inputs {
+		// The others have had their effect, or are kept with the history.
+		if !slices.Contains([]string{"url", "values", "resume", "click", "confirm"}, name) {
+			next[name] = value
+		}
+	}
+	return next
+}
+
+// ReasonNeedsConfirmation is the reason of a run that needs the user's consent, and has nobody to ask.
+const ReasonNeedsConfirmation = interp.NeedsConfirmation
 
 // Status is one of [OK], [Failed], [Unknown] and [Error].
 type Status = action.Status

@@ -10,12 +10,13 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/internal/action"
-	"github.com/engine/engine/internal/browser"
+	"github.com/engine/engine/internal/background"
+	"github.com/engine/engine/internal/desk"
 	"github.com/engine/engine/internal/pluginhost"
 	"github.com/engine/engine/plugins/navigator"
 	"github.com/engine/engine/plugins/pilot"
+	"github.com/engine/engine/plugins/prima"
 	"github.com/engine/engine/plugins/sdk"
 	"github.com/engine/engine/plugins/tester"
 )
@@ -24,29 +25,41 @@ import (
 var roles = map[string]func() sdk.Plugin{
 	"navigator": navigator.Plugin,
 	"pilot":     pilot.Plugin,
+	"prima":     prima.Plugin,
 	"tester":    tester.Plugin,
 }
 
 // reservedNames are the families of the engine's own actions.
-var reservedNames = []string{"browser", "chat", "decision", "flow", "qa", "run"}
+var reservedNames = []string{"browser", "chat", "decision", "flow", "human", "qa", "run", "session"}
 
 const roleArgument = "__engine_role"
 
-var servesRoles atomic.Bool
+var (
+	servesRoles  atomic.Bool
+	errServeRole = action.Invalid("roles and shared sessions run as new processes of this program: call engine.ServeRole() first in its main function")
+)
 
-// ServeRole lets the program run the built-in roles. Call it first in main, or
-// in TestMain. The engine starts each role as a new process of the same
-// program; in such a process ServeRole serves the role and never returns.
+// ServeRole lets the program run the built-in roles and shared sessions. Call it
+// first in main, or in TestMain. The engine starts each as a new process of the
+// same program; in such a process ServeRole does that work and never returns.
 func ServeRole() {
 	if len(os.Args) == 3 && os.Args[1] == roleArgument && roles[os.Args[2]] != nil {
 		sdk.Serve(roles[os.Args[2]]())
+		os.Exit(0)
+	}
+	if len(os.Args) == 3 && os.Args[1] == background.Argument {
+		if err := background.Serve(os.Args[2]); err != nil {
+			fmt.Print(err) // to the command that waits for it
+			os.Exit(1)
+		}
 		os.Exit(0)
 	}
 	servesRoles.Store(true)
 }
 
 // connectPlugins returns the actions of the declared plugins, and of the roles that none replaces.
-func (p *Project) connectPlugins(ctx context.Context, dir string, config *dsl.Config) ([]action.Action, error) {
+func (p *Project) connectPlugins(ctx context.Context) ([]action.Action, error) {
+	dir, config := p.dir, p.config
 	var offered []action.Action
 	for _, name := range slices.Sorted(maps.Keys(config.Plugins)) {
 		if slices.Contains(reservedNames, name) {
@@ -54,7 +67,7 @@ func (p *Project) connectPlugins(ctx context.Context, dir string, config *dsl.Co
 		}
 		declared := config.Plugins[name]
 		host := pluginhost.New(name, []string{inProject(dir, declared.Path)}, declared.Silence)
-		p.plugins = append(p.plugins, host)
+		p.plugins[name] = host
 		actions, err := host.Describe(ctx)
 		if err != nil {
 			return nil, err
@@ -73,11 +86,11 @@ func (p *Project) connectPlugins(ctx context.Context, dir string, config *dsl.Co
 			continue
 		}
 		host := pluginhost.New(name, []string{self, roleArgument, name}, 0)
-		p.plugins = append(p.plugins, host)
+		p.plugins[name] = host
 		for _, a := range role().Actions {
 			if a = untrusted(host.Offer(a)); !servesRoles.Load() {
 				a.Run = func(context.Context, json.RawMessage) (json.RawMessage, error) {
-					return nil, action.Invalid("the role %s cannot start: call engine.ServeRole() first in this program's main function", name)
+					return nil, errServeRole
 				}
 			}
 			offered = append(offered, a)
@@ -90,7 +103,7 @@ func (p *Project) connectPlugins(ctx context.Context, dir string, config *dsl.Co
 func untrusted(a action.Action) action.Action {
 	run := a.Run
 	a.Run = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
-		return run(browser.Untrusted(ctx), args)
+		return run(desk.Untrusted(ctx), args)
 	}
 	return a
 }

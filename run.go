@@ -11,7 +11,9 @@ import (
 
 	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/internal/action"
-	"github.com/engine/engine/internal/browser"
+	"github.com/engine/engine/internal/desk"
+	"github.com/engine/engine/internal/interp"
+	"github.com/engine/engine/internal/logbook"
 )
 
 // Inputs are a flow's inputs by name: values that encoding/json can write, or [Text].
@@ -25,13 +27,26 @@ type Text string
 type RunOption func(*runSettings)
 
 type runSettings struct {
-	observe func(Event)
+	interp.User
+	untrusted bool
 }
 
 // Observe reports a run's events as they happen, one at a time.
 func Observe(observe func(Event)) RunOption {
-	return func(s *runSettings) { s.observe = observe }
+	return func(s *runSettings) { s.Observe = observe }
 }
+
+// Confirm puts a run's questions to the user. Without it, a run that needs consent hands back.
+func Confirm(ask func(ctx context.Context, prompt string) (bool, error)) RunOption {
+	return func(s *runSettings) { s.Confirm = ask }
+}
+
+// Consented gives the user's consent to every move of a run.
+func Consented() RunOption { return func(s *runSettings) { s.Consented = true } }
+
+// Untrusted is for inputs that a model chose. The run is held to the origins that
+// are allowed already, and can upload only from the upload folder.
+func Untrusted() RunOption { return func(s *runSettings) { s.untrusted = true } }
 
 // Run runs a flow in a browser context of its own. A full name, such as
 // "decision.route", runs that action instead.
@@ -39,22 +54,33 @@ func Observe(observe func(Event)) RunOption {
 // The error is for a wrong name or wrong inputs, when nothing has run. Every
 // other ending, cancellation too, is in the result.
 func (p *Project) Run(ctx context.Context, flow string, inputs Inputs, options ...RunOption) (*Result, error) {
+	target, args, err := p.prepare(flow, inputs)
+	if err != nil {
+		return nil, err
+	}
+	session, _ := p.NewSession("run") // the name is valid
+	defer session.Close()
+	return session.run(ctx, target, args, options), nil
+}
+
+func (p *Project) prepare(flow string, inputs Inputs) (*dsl.Action, cty.Value, error) {
+	target, err := p.find(flow)
+	if err != nil {
+		return nil, cty.NilVal, err
+	}
+	args, err := p.bind(target, inputs)
+	return target, args, err
+}
+
+func (s *Session) run(ctx context.Context, target *dsl.Action, args cty.Value, options []RunOption) *Result {
 	var settings runSettings
 	for _, option := range options {
 		option(&settings)
 	}
-	target, err := p.find(flow)
-	if err != nil {
-		return nil, err
+	if ctx = logbook.With(desk.With(ctx, s.desk), s.book); settings.untrusted {
+		ctx = desk.Untrusted(ctx)
 	}
-	args, err := p.bind(target, inputs)
-	if err != nil {
-		return nil, err
-	}
-
-	session := p.browser.NewSession(browser.SessionOptions{})
-	defer session.Close()
-	outcome := p.interpreter.Run(browser.WithSession(ctx, session), target, args, settings.observe)
+	outcome := s.project.interpreter.Run(ctx, target, args, settings.User)
 
 	result := &Result{Status: OK, Result: outcome.Result, Decisions: outcome.Decisions, Usage: outcome.Usage}
 	if failure := outcome.Err; failure != nil {
@@ -63,7 +89,7 @@ func (p *Project) Run(ctx context.Context, flow string, inputs Inputs, options .
 			result.Reason = ReasonInterrupted
 		}
 	}
-	return result, nil
+	return result
 }
 
 func (p *Project) find(name string) (*dsl.Action, error) {

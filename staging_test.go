@@ -178,9 +178,9 @@ func TestPlansOnGitea(t *testing.T) {
 					reload {}`},
 			},
 			checks: map[string]string{
-				"is described":  `{"kind": "text", "text": "MARKER"}, {"kind": "text", "text": "Made by a test plan"}`,
+				"Quick Guide":   `{"kind": "text", "text": "MARKER"}, {"kind": "text", "text": "Quick Guide"}`,
 				"Wobbly handle": `{"kind": "text", "text": "Wobbly handle"}`,
-				"Reopen":        `{"kind": "control", "role": "button", "name": "Reopen Issue"}`,
+				"Reopen":        `{"kind": "control", "role": "button", "name": "Reopen"}`,
 			},
 		},
 	}

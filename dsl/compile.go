@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -16,10 +17,13 @@ type Sources struct {
 	Config  *Config             // may be nil
 	Actions []*Action           // built-in and plugin actions; the program takes them over
 	Types   map[string]cty.Type // type names such as browser.page
+	// Entry, if it names a flow or action, leaves out the built-ins that neither it nor the project's files can reach.
+	Entry string
 }
 
 type compiler struct {
 	*reporter
+	library
 	types   map[string]cty.Type
 	secrets map[string]Secret
 	actions map[string]*Action
@@ -37,6 +41,7 @@ type compiler struct {
 func Compile(sources Sources) (*Program, Problems) {
 	c := &compiler{
 		reporter: newReporter(), types: sources.Types,
+		library: library{unread: map[string]declaration{}, before: map[string][]string{}, needed: map[string]bool{}},
 		actions: map[string]*Action{}, checked: map[*Action]bool{},
 	}
 	for _, action := range sources.Actions {
@@ -45,7 +50,15 @@ func Compile(sources Sources) (*Program, Problems) {
 	files := slices.Clone(sources.Files)
 	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(b.Origin, a.Origin) })
 	for _, file := range files {
-		c.declare(file)
+		if file.Origin == BuiltIn {
+			c.index(file)
+		} else {
+			c.declare(file)
+		}
+	}
+	c.need(sources.Entry)
+	if c.need("flow." + sources.Entry); c.actions[sources.Entry] == nil && c.actions["flow."+sources.Entry] == nil {
+		c.needAll()
 	}
 	if sources.Config != nil {
 		c.configure(sources.Config)
@@ -53,8 +66,8 @@ func Compile(sources Sources) (*Program, Problems) {
 	for _, shortcut := range c.shortcuts {
 		c.lookUp("decision."+shortcut.name, shortcut.at)
 	}
-	for _, action := range c.declared {
-		c.check(action, action.Decl().Range)
+	for i := 0; i < len(c.declared); i++ { // a check may read more built-ins
+		c.check(c.declared[i], c.declared[i].Decl().Range)
 	}
 	c.placeDecisions()
 	c.seal()
@@ -69,15 +82,20 @@ func (c *compiler) declare(file File) {
 	body, whole := c.parse(file)
 	c.partial = c.partial || !whole
 	c.dropMisplaced(body, configShape, "engine.hcl")
+	c.declareBlocks(body, file.Origin)
+}
+
+func (c *compiler) declareBlocks(body *hclsyntax.Body, origin Origin) {
 	_, blocks := c.content(body, "A flow file", body.SrcRange, fileShape)
 	for _, block := range blocks {
 		decode := c.decodeFlow
 		if block.Type == "decision" {
 			decode = c.decodeDecision
 		}
-		action := decode(block, file.Origin)
+		action := decode(block, origin)
+		c.need(action.Name)
 		if earlier := c.actions[action.Name]; earlier != nil && earlier.Decl() != nil {
-			if earlier.Decl().Origin == file.Origin {
+			if earlier.Decl().Origin == origin {
 				c.claim(names{block.Labels[0]: earlier.Decl().Range}, block.Type, block.Labels[0], block.DefRange())
 				continue
 			}
@@ -104,9 +122,11 @@ func (c *compiler) configure(config *Config) {
 
 // lookUp finds an action by its full name. It reports an unknown one and returns nil.
 func (c *compiler) lookUp(name string, at hcl.Range) *Action {
+	c.need(name)
 	if action := c.actions[name]; action != nil {
 		return action
 	}
+	c.needAll()
 	family, _, _ := strings.Cut(name, ".")
 	if c.partial && (family == "flow" || family == "decision") {
 		return nil

@@ -80,7 +80,7 @@ var (
 		"decision": {optional: []string{"enabled", "threshold", "timeout"}},
 	}
 	chatSlots    = []string{"default", "agentic", "vision"}
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
+	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 )
 
 // ParseConfig reads engine.hcl; an empty file gives the defaults. With problems

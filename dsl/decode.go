@@ -22,7 +22,7 @@ var (
 
 	fileShape = shape{blocks: map[string][]string{"flow": named, "decision": named}}
 	flowShape = shape{
-		optional: []string{"description", "returns", "result", "direct", "tool", "shortcuts"},
+		optional: []string{"description", "returns", "result", "direct", "tool", "shortcuts", "mcp"},
 		blocks:   map[string][]string{"input": named, "locals": nil, "step": stepLabel, "require": nil},
 	}
 	decisionShape = shape{
@@ -100,6 +100,7 @@ func (c *compiler) decodeFlow(block *hclsyntax.Block, origin Origin) *Action {
 	attrs, blocks := c.decodeDecl(&flow.Decl, block, flowShape, origin)
 	flow.Action.Flow = flow
 	flow.Body = c.decodeBody(attrs, blocks, names{})
+	flow.MCP = setting(c.reporter, attrs["mcp"], false)
 	c.decodeSwitches(&flow.Switches, attrs)
 	return flow.Action
 }

@@ -59,6 +59,7 @@ type Flow struct {
 	Decl
 	Body
 	Switches Switches
+	MCP      bool // `engine mcp` offers it as a tool
 }
 
 // Switches are what a flow turns off, or on, for everything that it calls.

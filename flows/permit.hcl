@@ -8,21 +8,14 @@ flow "permit" {
   }
   input "scenario" { type = string }
 
+  step "flow.harms" "words" {}
+
   locals {
-    # For each kind of harm: the words that mark a control, and those by which a scenario asks for it.
-    harms = {
-      deletes = {
-        control  = "delete|remove|destroy|erase|discard|trash|purge|wipe|revoke|deactivate|terminate|(?:close|cancel) (?:my |your |the )?(?:account|subscription|order)"
-        scenario = "delet|remov|destroy|eras|discard|trash|purg|wip(?:e|ing)|revok|deactivat|terminat|cancel|clos(?:e|ing)"
-      }
-      pays = {
-        control  = "pay|buy|purchase|check ?out|subscribe|donate|transfer|(?:place|submit|confirm|complete) (?:my |your |the )?(?:order|payment|booking)|(?:order|book) now"
-        scenario = "pay|paid|buy|bought|purchas|check(?:s|ed|ing)? ?out|subscrib|donat|transfer|book|plac\\w+ (?:\\w+ ){0,2}order|order(?:s|ed)? (?:a|an|the|\\d)\\b|order (?:\\w+ )?placed"
-      }
-      sends = {
-        control  = "send|resend|invite|publish|post"
-        scenario = "send|sent|resend|invit|publish|post"
-      }
+    # The words by which a scenario asks for each kind of harm.
+    asking = {
+      deletes = "delet|remov|destroy|eras|discard|trash|purg|wip(?:e|ing)|revok|deactivat|terminat|cancel|clos(?:e|ing)"
+      pays    = "pay|paid|buy|bought|purchas|check(?:s|ed|ing)? ?out|subscrib|donat|transfer|book|plac\\w+ (?:\\w+ ){0,2}order|order(?:s|ed)? (?:a|an|the|\\d)\\b|order (?:\\w+ )?placed"
+      sends   = "send|sent|resend|invit|publish|post"
     }
     filler = ["a", "an", "the", "this", "my", "your", "now", "and", "to", "from", "i", "yes", "ok", "please"]
 
@@ -30,12 +23,12 @@ flow "permit" {
     # "Do not delete anything" calls for no deletion.
     asked = regexreplace(lower(input.scenario), "\\b(?:do not|don['’]t|never|without|must not|avoid)\\b[^.;\\n]*", "")
 
-    flagged = { for harm, words in local.harms : harm => words if can(regex("\\b(?:${words.control})\\b", local.name)) }
-    unasked = [for harm, words in local.flagged : harm if !can(regex("\\b(?:${words.scenario})", local.asked))]
+    flagged = { for harm, words in local.asking : harm => words if can(regex("\\b(?:${step.words[harm]})\\b", local.name)) }
+    unasked = [for harm, words in local.flagged : harm if !can(regex("\\b(?:${words}|${step.words[harm]})", local.asked))]
 
     # Leave to remove a mug is no leave to "Delete account": the scenario must also name what the control acts on.
     objects = [
-      for word in regexall("\\pL+", regexreplace(local.name, "\\b(?:${local.harms.deletes.control})\\b", "")) :
+      for word in regexall("\\pL+", regexreplace(local.name, "\\b(?:${step.words.deletes})\\b", "")) :
       word if !contains(local.filler, word)
     ]
     unnamed = contains(keys(local.flagged), "deletes") && length(local.objects) > 0 && !anytrue([

@@ -1,9 +1,10 @@
 flow "prima_go" {
-  description = "Goes to a described page."
+  description = "Goes to a URL, a path or a described page."
+  mcp         = true
 
   input "target" {
     type        = string
-    description = "the page, in words: \"the users page\""
+    description = "a URL, a path, or words such as \"the users page\""
   }
   input "url" {
     type        = string
@@ -11,10 +12,32 @@ flow "prima_go" {
     description = "where to start; by default the current page"
   }
 
+  locals { is_address = can(regex("^(?:https?://|/)\\S*$", input.target)) }
+
   step "browser.open" "start" {
     when = input.url != null
     url  = input.url
   }
+
+  step "browser.open" "address" {
+    when      = local.is_address
+    otherwise = null
+    url       = input.target
+  }
+
+  step "flow.go_by_description" "described" {
+    when      = !local.is_address
+    otherwise = null
+    target    = input.target
+  }
+
+  result = local.is_address ? { url = step.address.url, title = step.address.title } : step.described
+}
+
+flow "go_by_description" {
+  description = "Goes from the current page to a described one."
+
+  input "target" { type = string }
 
   step "browser.read" "page" { scope = "page" }
 

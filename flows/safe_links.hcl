@@ -1,14 +1,16 @@
 # A flow, not a decision, so that the rule holds whatever is switched off.
 flow "safe_links" {
-  description = "The controls that may be followed without consent: links that only navigate, each once."
+  description = "The controls that a shortcut may follow: unflagged links that only navigate, each once."
 
   input "controls" { type = list(browser.control) }
 
   returns = list(browser.control)
 
+  step "flow.harms" "words" {}
+
   locals {
-    # Some sites act on a plain link, so its name and its path are read too.
-    acts = "(?:^|[^a-z])(?:delete|destroy|remove|revoke|deactivate|unsubscribe|(?:log|sign)[ _-]?(?:out|off))(?:[^a-z]|$)"
+    # Some sites act on a plain link, so its name and the end of its path are read too.
+    flagged = "\\b(?:${join("|", values(step.words))})\\b"
 
     links = [for c in input.controls : c if c.href != null]
     # Where each name and address occurs. A link that stands twice would split a model's vote.
@@ -17,6 +19,6 @@ flow "safe_links" {
 
   result = [
     for i, c in local.links : c
-    if local.places["${c.name} ${c.href}"][0] == i && !can(regex(local.acts, lower("${c.name} ${regexreplace(c.href, "^[a-z]+://[^/]*", "")}")))
+    if local.places["${c.name} ${c.href}"][0] == i && !can(regex(local.flagged, lower(replace("${c.name} ${reverse(compact(split("/", c.href)))[0]}", "_", " "))))
   ]
 }

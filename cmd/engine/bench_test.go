@@ -12,12 +12,18 @@ import (
 	"testing"
 )
 
-// benchCommand times the real binary, from start to exit, and reports its peak memory.
-func benchCommand(b *testing.B, args ...string) {
+// realBinary is the engine as users build it. The test's own binary starts more slowly.
+func realBinary(b *testing.B) string {
 	binary := os.Getenv("ENGINE_BINARY")
 	if binary == "" {
 		b.Skip("needs ENGINE_BINARY; run make bench")
 	}
+	return binary
+}
+
+// benchCommand times a command from start to exit, and reports its peak memory.
+func benchCommand(b *testing.B, args ...string) {
+	binary := realBinary(b)
 	var peak int64
 	for b.Loop() {
 		cmd := exec.Command(binary, args...)

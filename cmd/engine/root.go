@@ -20,6 +20,8 @@ type cli struct {
 	dir     string
 	json    bool
 	options engine.Options
+	session string
+	yes     bool
 }
 
 func (c *cli) root() *cobra.Command {
@@ -46,7 +48,8 @@ Exit codes: 0 succeeded, 1 the thing checked failed, 2 bad usage or invalid file
 	flags.StringVar(&c.options.ChatModel, "chat-model", "", "the default chat `MODEL`, such as ollama/qwen3")
 	flags.BoolVar(&c.options.Headed, "headed", false, "show the browser's window")
 	_ = root.MarkPersistentFlagDirname("project") // fails only for an unknown flag
-	root.AddCommand(c.runCommand(), c.qaCommand(), c.validateCommand(), c.listCommand(), c.versionCommand())
+	root.AddCommand(c.runCommand(), c.qaCommand(), c.browseCommand(), c.primaCommand(), c.mcpCommand(), c.doctorCommand(),
+		c.validateCommand(), c.listCommand(), c.versionCommand())
 	return root
 }
 

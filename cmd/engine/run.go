@@ -33,17 +33,18 @@ decision.route, runs that action by itself.`,
 		},
 		ValidArgsFunction: c.completeFlows,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			inputs, err := parseInputs(pairs)
+			inputs, err := parsePairs("input", pairs)
 			if err != nil {
 				return err
 			}
 			defer trace(cmd.Context())()
+			c.options.Only = args[0]
 			project, err := c.open(cmd.Context())
 			if err != nil {
 				return err
 			}
 			defer project.Close()
-			var options []engine.RunOption
+			options := c.consent()
 			if !c.json {
 				options = append(options, engine.Observe(console.Account(os.Stderr)))
 			}
@@ -55,18 +56,19 @@ decision.route, runs that action by itself.`,
 		},
 	}
 	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an input as `NAME=VALUE`; a value that is not a string is JSON")
+	cmd.Flags().BoolVar(&c.yes, "yes", false, yesUsage)
 	return cmd
 }
 
-func parseInputs(pairs []string) (engine.Inputs, error) {
+func parsePairs(flag string, pairs []string) (engine.Inputs, error) {
 	inputs := engine.Inputs{}
 	for _, pair := range pairs {
 		name, value, ok := strings.Cut(pair, "=")
 		if name = strings.TrimSpace(name); !ok || name == "" {
-			return nil, errors.New("write each --input as NAME=VALUE")
+			return nil, fmt.Errorf("write each --%s as NAME=VALUE", flag)
 		}
 		if _, twice := inputs[name]; twice {
-			return nil, fmt.Errorf(`the input %q is given twice; give a list once, as JSON: %[1]s='["a", "b"]'`, name)
+			return nil, fmt.Errorf("--%s gives %q twice; give it once", flag, name)
 		}
 		inputs[name] = engine.Text(value)
 	}

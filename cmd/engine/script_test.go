@@ -40,9 +40,10 @@ func runScripts(t *testing.T, dir string) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("TMPDIR", os.TempDir())
-			for _, name := range []string{"ENGINE_BROWSER", "GITEA_URL", "GITEA_USER", "GITEA_PASSWORD"} {
+			for _, name := range []string{"ENGINE_BROWSER", "GORACE", "GITEA_URL", "GITEA_USER", "GITEA_PASSWORD"} {
 				env.Setenv(name, os.Getenv(name))
 			}
+			env.Setenv("ENGINE_SESSION_IDLE", "1m") // for a script that fails before it stops its session
 			env.Values[servers{}] = &servers{}
 			return nil
 		},

@@ -33,6 +33,10 @@ func CallerOf(ctx context.Context) Caller {
 type RunStatus struct {
 	// Judge is true if the judge tool is on for the caller, and some model could answer it.
 	Judge bool `json:"judge"`
+	// Direct is true if decision points are on for the caller.
+	Direct bool `json:"direct"`
+	// Consented is true if the user has agreed to every move of this run.
+	Consented bool `json:"consented"`
 	// ChatTokens is estimated from the requests' size if the host reports none.
 	ChatTokens int `json:"chat_tokens"`
 }

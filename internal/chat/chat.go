@@ -22,6 +22,8 @@ type Model struct {
 	KeyEnv string // the variable that holds the key, for messages
 	// Timeout bounds one request with its retries. Zero means DefaultTimeout.
 	Timeout time.Duration
+	// BeforeRequest, if set, is called before anything is sent.
+	BeforeRequest func()
 }
 
 // Client sends each request to the model in its slot. It is safe for concurrent use.
@@ -80,6 +82,9 @@ func (c *Client) Complete(ctx context.Context, request llm.Request) (llm.Reply, 
 	model, err := c.model(cmp.Or(request.Model, llm.SlotDefault))
 	if err != nil {
 		return llm.Reply{}, err
+	}
+	if model.BeforeRequest != nil {
+		model.BeforeRequest()
 	}
 	if given(request.Schema) {
 		return model.typed(ctx, request)

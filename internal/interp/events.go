@@ -50,10 +50,10 @@ type Event struct {
 }
 
 func (r *run) emit(event Event) {
-	if r.observe != nil {
+	if r.Observe != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.observe(event)
+		r.Observe(event)
 	}
 }
 

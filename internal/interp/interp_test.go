@@ -80,7 +80,7 @@ func (r *rig) run(ctx context.Context, t fataler, name, args string) interp.Outc
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r.Run(ctx, target, bound, nil)
+	return r.Run(ctx, target, bound, interp.User{})
 }
 
 func always(picks ...gate.Pick) gate.ProviderFunc {

@@ -40,22 +40,32 @@ type Outcome struct {
 // run is the state that all calls of one run share.
 type run struct {
 	*Interpreter
+	User
 	// handBack ends the run. It cancels every call, so nothing can catch it.
 	handBack context.CancelCauseFunc
 
+	asking sync.Mutex // a person gets one question at a time
+
 	mu        sync.Mutex
-	observe   func(Event)
 	decisions []Decision
 	requests  int // to decision models
 	chat      chat.Meter
 }
 
-// Run calls an action with bound arguments. Events go to observe, one at a time; it may be nil.
-func (in *Interpreter) Run(ctx context.Context, target *dsl.Action, args cty.Value, observe func(Event)) Outcome {
+// User is whoever started a run. The zero value sees nothing and cannot be asked.
+type User struct {
+	Observe func(Event) // gets one event at a time
+	Confirm func(ctx context.Context, prompt string) (bool, error)
+	// Consented answers every question with yes.
+	Consented bool
+}
+
+// Run calls an action with bound arguments.
+func (in *Interpreter) Run(ctx context.Context, target *dsl.Action, args cty.Value, user User) Outcome {
 	ctx, span := tracing.Start(ctx, "run ", target.Name)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	r := &run{Interpreter: in, handBack: cancel, observe: observe, decisions: []Decision{}}
+	r := &run{Interpreter: in, handBack: cancel, User: user, decisions: []Decision{}}
 
 	var outcome Outcome
 	result, err := frame{run: r, switches: in.Switches}.call(chat.WithMeter(ctx, &r.chat), target, args)

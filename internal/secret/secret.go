@@ -53,10 +53,7 @@ func (v *Vault) Fill(text, target string) (string, error) {
 }
 
 func (v *Vault) valueFor(placeholder, origin string) (string, error) {
-	var s Secret
-	if v != nil {
-		s = v.secrets[placeholder]
-	}
+	s := v.contents().secrets[placeholder]
 	switch {
 	case s.Name == "":
 		return "", action.Invalid("%s names no secret; declare it in a secret block of engine.hcl", placeholder)

@@ -12,12 +12,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
 // Vault holds the secrets of a project. It is safe for concurrent use, and a nil
 // Vault holds none.
-type Vault struct {
+type Vault struct{ current atomic.Pointer[contents] }
+
+// contents never change once a Vault holds them.
+type contents struct {
+	masks   map[string]string // each form's placeholder
 	secrets map[string]Secret // by placeholder
 	forms   []string          // longest first
 	masker  *strings.Replacer
@@ -26,12 +31,31 @@ type Vault struct {
 // NewVault reads the secrets' variables. An unset one is an error only when its
 // secret is filled in.
 func NewVault(secrets []Secret) *Vault {
-	v := &Vault{secrets: map[string]Secret{}}
+	secrets = slices.Clone(secrets)
+	for i, s := range secrets {
+		secrets[i].Value = cmp.Or(s.Value, os.Getenv(s.Env))
+	}
+	v := &Vault{}
+	v.Replace(secrets)
+	return v
+}
+
+func (v *Vault) contents() *contents {
+	if v == nil || v.current.Load() == nil {
+		return &contents{}
+	}
+	return v.current.Load()
+}
+
+// Replace sets the secrets that can be filled in, with the values given. Earlier
+// values stay masked, since a page may still show them.
+func (v *Vault) Replace(secrets []Secret) {
 	masks := map[string]string{}
+	maps.Copy(masks, v.contents().masks)
+	c := &contents{masks: masks, secrets: map[string]Secret{}}
 	for _, s := range secrets {
-		s.Value = cmp.Or(s.Value, os.Getenv(s.Env))
 		placeholder := Placeholder(s.Name)
-		v.secrets[placeholder] = s
+		c.secrets[placeholder] = s
 		if s.Value == "" {
 			continue
 		}
@@ -41,22 +65,22 @@ func NewVault(secrets []Secret) *Vault {
 		masks[placeholder] = placeholder // so that masking twice changes nothing
 	}
 	delete(masks, "")
-	v.forms = slices.SortedFunc(maps.Keys(masks), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	c.forms = slices.SortedFunc(maps.Keys(masks), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string
-	for _, form := range v.forms {
+	for _, form := range c.forms {
 		pairs = append(pairs, form, masks[form])
 	}
-	v.masker = strings.NewReplacer(pairs...)
-	return v
+	c.masker = strings.NewReplacer(pairs...)
+	v.current.Store(c)
 }
 
 // Longest gives the length in bytes of the longest text that Mask replaces, and
 // 0 if there is nothing to mask.
 func (v *Vault) Longest() int {
-	if v == nil || len(v.forms) == 0 {
-		return 0
+	if forms := v.contents().forms; len(forms) > 0 {
+		return len(forms[0])
 	}
-	return len(v.forms[0])
+	return 0
 }
 
 // Mask replaces each secret in text, plain or encoded, by its placeholder.
@@ -64,7 +88,7 @@ func (v *Vault) Mask(text string) string {
 	if v.Longest() == 0 {
 		return text
 	}
-	return v.masker.Replace(text)
+	return v.contents().masker.Replace(text)
 }
 
 // Clip masks text and shortens it to about limit characters, never cutting
@@ -83,12 +107,10 @@ func (v *Vault) Clip(text string, limit int) string {
 		return v.Mask(text)
 	}
 	end := cut
-	if v != nil {
-		for _, form := range v.forms {
-			from := max(0, cut-len(form)+1)
-			if i := strings.Index(text[from:min(len(text), cut+len(form)-1)], form); i >= 0 {
-				end = max(end, from+i+len(form))
-			}
+	for _, form := range v.contents().forms {
+		from := max(0, cut-len(form)+1)
+		if i := strings.Index(text[from:min(len(text), cut+len(form)-1)], form); i >= 0 {
+			end = max(end, from+i+len(form))
 		}
 	}
 	if end == len(text) {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/browser"
+	"github.com/engine/engine/internal/desk"
 	"github.com/engine/engine/internal/interp"
+	"github.com/engine/engine/internal/logbook"
 	"github.com/engine/engine/internal/plan"
 	"github.com/engine/engine/plugins/sdk/qa"
 	"github.com/engine/engine/report"
@@ -26,6 +28,7 @@ const (
 type Runner struct {
 	Interpreter *interp.Interpreter
 	Browser     *browser.Browser
+	Book        logbook.Book // for files that flows save
 	Budget      qa.Budget
 	Parallel    int
 	ReadOnly    bool
@@ -150,7 +153,7 @@ func (t *trial) judge(ctx context.Context, scenario qa.Scenario) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the scenario did not end within %s", limit))
 	defer cancel()
 	// Untrusted from the first page on: a plan's URL does not widen the allowed origins.
-	raw, err := t.runFlow(browser.Untrusted(ctx), "qa", map[string]any{"scenario": scenario, "url": t.url, "marker": t.work.marker, "budget": t.Budget})
+	raw, err := t.runFlow(desk.Untrusted(ctx), "qa", map[string]any{"scenario": scenario, "url": t.url, "marker": t.work.marker, "budget": t.Budget})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/engine/engine/internal/browser"
+	"github.com/engine/engine/internal/desk"
 	"github.com/engine/engine/internal/interp"
+	"github.com/engine/engine/internal/logbook"
 	"github.com/engine/engine/plugins/sdk/qa"
 	"github.com/engine/engine/plugins/sdk/web"
 	"github.com/engine/engine/report"
@@ -22,7 +24,7 @@ type trial struct {
 	*Runner
 	index   int // in the report; -1 for a plan's hooks
 	url     string
-	session *browser.Session
+	session *desk.Local
 	started time.Time
 
 	mu          sync.Mutex
@@ -41,7 +43,7 @@ func trialOf(ctx context.Context) *trial {
 
 func (r *Runner) newTrial(index int, result *report.Scenario, url string) *trial {
 	session := r.Browser.NewSession(browser.SessionOptions{AllowedOrigins: []string{r.work.site}, ReadOnly: r.ReadOnly})
-	return &trial{Runner: r, index: index, url: url, session: session, started: time.Now(), result: result}
+	return &trial{Runner: r, index: index, url: url, session: desk.NewLocal(session), started: time.Now(), result: result}
 }
 
 func (t *trial) runFlow(ctx context.Context, name string, inputs map[string]any) (json.RawMessage, error) {
@@ -54,7 +56,7 @@ func (t *trial) runFlow(ctx context.Context, name string, inputs map[string]any)
 	if err != nil {
 		return nil, err
 	}
-	outcome := t.Interpreter.Run(context.WithValue(browser.WithSession(ctx, t.session), trialKey{}, t), flow, args, t.observe)
+	outcome := t.Interpreter.Run(context.WithValue(logbook.With(desk.With(ctx, t.session), t.Book), trialKey{}, t), flow, args, interp.User{Observe: t.observe})
 	if t.result.Usage.Add(outcome.Usage); outcome.Err != nil {
 		return nil, outcome.Err
 	}
@@ -103,10 +105,10 @@ func (t *trial) screenshot(ctx context.Context, final bool) []byte {
 	if enough {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(browser.WithSession(ctx, t.session), 10*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	var shot web.Screenshot
-	if raw, err := t.Interpreter.Actions["browser.screenshot"].Run(ctx, json.RawMessage("{}")); err == nil {
+	if raw, err := t.session.Do(ctx, desk.Request{Action: "browser.screenshot", Args: json.RawMessage("{}")}); err == nil {
 		_ = json.Unmarshal(raw, &shot)
 	}
 	return shot.PNG

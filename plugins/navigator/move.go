@@ -3,8 +3,6 @@ package navigator
 import (
 	"context"
 	_ "embed"
-	"fmt"
-	"strings"
 
 	"github.com/engine/engine/plugins/sdk"
 	"github.com/engine/engine/plugins/sdk/web"
@@ -15,7 +13,7 @@ var movePrompt string
 
 type situation struct {
 	Target  string   `json:"target" jsonschema:"the page, in words"`
-	Page    web.Page `json:"page" jsonschema:"the current page, with only the links that may be followed"`
+	Page    web.Page `json:"page"`
 	History []string `json:"history" jsonschema:"the moves so far"`
 }
 
@@ -30,7 +28,7 @@ const (
 
 type move struct {
 	Kind string `json:"kind" jsonschema:"follow, back, find, arrived or give_up"`
-	Ref  string `json:"ref,omitempty" jsonschema:"the link to follow"`
+	Ref  string `json:"ref,omitempty" jsonschema:"the control to click"`
 	Text string `json:"text,omitempty" jsonschema:"what to find, or why to give up"`
 }
 
@@ -48,15 +46,15 @@ func moveTools() sdk.Tools[move] {
 		return func(context.Context, struct{}) (move, error) { return move{Kind: kind}, nil }
 	}
 	return sdk.Tools[move]{
-		sdk.NewTool(follow, "Follow a listed link.", func(_ context.Context, in link) (move, error) {
+		sdk.NewTool(follow, "Click a listed link, tab or menu.", func(_ context.Context, in link) (move, error) {
 			return move{Kind: follow, Ref: in.Ref}, nil
 		}),
 		sdk.NewTool(back, "Return to the previous page.", plain(back)),
-		sdk.NewTool(search, "List the links near some words, on a page too long to list whole.", func(_ context.Context, in words) (move, error) {
+		sdk.NewTool(search, "List the controls near some words, on a page too long to list whole.", func(_ context.Context, in words) (move, error) {
 			return move{Kind: search, Text: in.Text}, nil
 		}),
 		sdk.NewTool(arrived, "The current page is the target.", plain(arrived)),
-		sdk.NewTool(giveUp, "No link leads to the target.", func(_ context.Context, in cause) (move, error) {
+		sdk.NewTool(giveUp, "Nothing leads to the target.", func(_ context.Context, in cause) (move, error) {
 			return move{Kind: giveUp, Text: in.Reason}, nil
 		}),
 	}
@@ -64,7 +62,8 @@ func moveTools() sdk.Tools[move] {
 
 func nextMove(ctx context.Context, now situation) (move, error) {
 	tools := moveTools()
-	reply, err := tools.Choose(ctx, sdk.Prompt("", movePrompt, now.String()))
+	reply, err := tools.Choose(ctx, sdk.Prompt("", movePrompt,
+		sdk.Section("Target", now.Target), sdk.Section("Moves so far", now.History...), sdk.Section("Page", now.Page.String())))
 	if err != nil {
 		return move{}, err
 	}
@@ -72,23 +71,4 @@ func nextMove(ctx context.Context, now situation) (move, error) {
 		return move{}, sdk.Fail(sdk.CodeBadToolCall, "The reply called no tool.")
 	}
 	return tools.Run(ctx, reply.ToolCalls[0]) // later calls would be about a page that the model has not seen
-}
-
-// String is what the model reads. Page text is quoted, so it cannot pass for a line of ours.
-func (s situation) String() string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "Target: %q\n\nMoves so far:\n", s.Target)
-	for i, note := range s.History {
-		fmt.Fprintf(&out, "%d. %q\n", i+1, note)
-	}
-	fmt.Fprintf(&out, "\nURL: %s\nTitle: %q\nHeading: %q\nText: %.2000q\n\nLinks:\n", s.Page.URL, s.Page.Title, s.Page.Heading, s.Page.Text)
-	for _, link := range s.Page.Controls {
-		if link.Href != nil {
-			fmt.Fprintf(&out, "[%s] link %q %q %s\n", link.Ref, link.Name, link.Context, *link.Href)
-		}
-	}
-	if s.Page.Omitted > 0 {
-		fmt.Fprintf(&out, "%d more controls are not listed.\n", s.Page.Omitted)
-	}
-	return out.String()
 }

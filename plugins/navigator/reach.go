@@ -3,7 +3,6 @@ package navigator
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/engine/engine/plugins/sdk"
@@ -30,9 +29,6 @@ func reach(ctx context.Context, in reachArgs) (reached, error) {
 			return reached{}, err
 		}
 		now.Page = page
-		if now.Page.Controls, err = sdk.Call[[]web.Control](ctx, "flow.safe_links", map[string]any{"controls": page.Controls}); err != nil {
-			return reached{}, err
-		}
 		next, err := sdk.Call[move](ctx, "navigator.next_move", now)
 		if sdk.Code(err) == llm.CodeNoModel {
 			return reached{}, handBack(in.Target, page)
@@ -47,9 +43,9 @@ func reach(ctx context.Context, in reachArgs) (reached, error) {
 		case next.Kind == search:
 			find, note = next.Text, fmt.Sprintf("searched %s for %q", page.URL, next.Text)
 		default:
-			note, err = carryOut(ctx, next, now.Page.Controls)
+			note, err = carryOut(ctx, next, page)
 		}
-		if sdk.Failed(err) {
+		if sdk.Failed(err) && sdk.Code(err) != "require" { // a user's no is final
 			note = "failed: " + err.Error()
 		} else if err != nil {
 			return reached{}, err
@@ -61,21 +57,28 @@ func reach(ctx context.Context, in reachArgs) (reached, error) {
 }
 
 // carryOut makes a move that leaves the page, and says what it did.
-func carryOut(ctx context.Context, next move, links []web.Control) (string, error) {
+func carryOut(ctx context.Context, next move, page web.Page) (string, error) {
 	if next.Kind == back {
 		outcome, err := sdk.Call[web.Outcome](ctx, "browser.back", struct{}{})
 		return "went back to " + outcome.Page.URL, err
 	}
-	// Whoever proposed the move, only a listed link is ever pressed.
-	i := slices.IndexFunc(links, func(link web.Control) bool { return link.Ref == next.Ref })
-	if next.Kind != follow || i < 0 {
-		return "", sdk.Fail("not_a_link", "%s %q is not possible: only the listed links can be followed", next.Kind, next.Ref)
+	control, listed := page.Control(next.Ref)
+	if next.Kind != follow || !listed || !control.Can(web.OpClick) {
+		return "", sdk.Fail("not_listed", "%s %q is not possible: only the listed controls can be followed", next.Kind, next.Ref)
+	}
+	// Whoever proposed the move, it passes consent.
+	if _, err := sdk.Call[any](ctx, "flow.consent", map[string]any{"operation": web.OpClick, "control": control, "page": page, "hand_back": summary(page)}); err != nil {
+		return "", err
 	}
 	outcome, err := sdk.Call[web.Outcome](ctx, "browser.click", web.ClickArgs{Ref: next.Ref})
-	return fmt.Sprintf("followed %q to %s", links[i].Name, outcome.Page.URL), err
+	return fmt.Sprintf("followed %q to %s", control.Name, outcome.Page.URL), err
 }
 
 func handBack(target string, page web.Page) error {
 	message := fmt.Sprintf("No shortcut reached %q, and Navigator has no chat model. Pick one of the page's controls, or set one with --chat-model.", target)
-	return sdk.HandBack("unsure", message, map[string]any{"url": page.URL, "title": page.Title, "controls": page.Controls})
+	return sdk.HandBack("unsure", message, summary(page))
+}
+
+func summary(page web.Page) map[string]any {
+	return map[string]any{"url": page.URL, "title": page.Title, "controls": page.Controls}
 }

@@ -73,23 +73,16 @@ func submit(ctx context.Context, form web.Page, fill filling) (web.Outcome, erro
 			return web.Outcome{}, err
 		}
 	}
-	for _, control := range form.Controls {
-		if control.Ref != fill.Submit {
-			continue
-		}
-		if _, err := sdk.Call[bool](ctx, "flow.permit", map[string]string{"name": control.Name, "scenario": "Send the sign-in form."}); err != nil {
-			return web.Outcome{}, err
-		}
-		return sdk.Call[web.Outcome](ctx, "browser.click", web.ClickArgs{Ref: control.Ref})
+	button, ok := form.Control(fill.Submit)
+	if !ok {
+		return web.Outcome{}, sdk.Fail("sign_in", "the chat model named %q to submit the form, which is not on the page", fill.Submit)
 	}
-	return web.Outcome{}, sdk.Fail("sign_in", "the chat model named %q to submit the form, which is not on the page", fill.Submit)
+	if _, err := sdk.Call[bool](ctx, "flow.permit", map[string]string{"name": button.Name, "scenario": "Send the sign-in form."}); err != nil {
+		return web.Outcome{}, err
+	}
+	return sdk.Call[web.Outcome](ctx, "browser.click", web.ClickArgs{Ref: button.Ref})
 }
 
 func fillSignIn(ctx context.Context, in signInForm) (filling, error) {
-	var controls []string
-	for _, control := range in.Page.Controls {
-		controls = append(controls, fmt.Sprintf("[%s] %s %q %v", control.Ref, control.Role, control.Name, control.States))
-	}
-	return sdk.Ask[filling](ctx, sdk.Prompt("", signInPrompt,
-		sdk.Section("Knowledge", in.Knowledge), sdk.Section("Page", in.Page.URL, fmt.Sprintf("%.1000q", in.Page.Text)), sdk.Section("Controls", controls...)))
+	return sdk.Ask[filling](ctx, sdk.Prompt("", signInPrompt, sdk.Section("Knowledge", in.Knowledge), sdk.Section("Page", in.Page.String())))
 }

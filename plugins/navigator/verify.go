@@ -65,3 +65,7 @@ func writeAssertions(ctx context.Context, in claimOnPage) (assertions, error) {
 	return sdk.Ask[assertions](ctx, sdk.Prompt("", assertionsPrompt,
 		sdk.Section("Context", in.Context), sdk.Section("Page", in.Page.String()), sdk.Section("Claim", in.Claim)))
 }
+
+func runAssertion(ctx context.Context, check qa.Check) (qa.CheckResult, error) {
+	return check.Run(ctx, web.Timing{})
+}

@@ -2,7 +2,6 @@ package tester
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/engine/engine/plugins/sdk"
@@ -68,42 +67,6 @@ func (t *trial) perform(ctx context.Context, do input, send func() (web.Outcome,
 	if outcome.Changes.Navigated {
 		t.focus = ""
 	}
-	step.Result, step.ConsoleErrors, step.FailedRequests = summarise(outcome), outcome.ConsoleErrors, outcome.FailedRequests
+	step.Result, step.ConsoleErrors, step.FailedRequests = strings.Join(outcome.Effects(), "\n"), outcome.ConsoleErrors, outcome.FailedRequests
 	return step, nil
-}
-
-// summarise says what an input did, the most telling first.
-func summarise(outcome web.Outcome) string {
-	var lines []string
-	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
-	list := func(label string, items []string) {
-		if len(items) > 0 {
-			say("%s: %.120q", label, items[:min(len(items), 5)])
-		}
-	}
-	if outcome.Changes.Navigated {
-		say("now at %s (HTTP %d)", outcome.Page.URL, outcome.Page.Status)
-	}
-	list("messages", outcome.Messages)
-	for _, dialog := range outcome.Dialogs {
-		say("%s dialog %.200q, accepted: %t", dialog.Type, dialog.Text, dialog.Accepted)
-	}
-	for _, tab := range outcome.NewTabs {
-		say("new tab %s at %s", tab.ID, tab.URL)
-	}
-	for _, download := range outcome.Downloads {
-		say("downloaded %q", download.Name)
-	}
-	list("blocked, since the run is read-only", outcome.BlockedRequests)
-	for _, control := range outcome.Changes.Updated[:min(len(outcome.Changes.Updated), 5)] {
-		say("%s is now %.60q %v", describe(control), control.Value, control.States)
-	}
-	list("new text", outcome.Changes.TextAdded)
-	list("text gone", outcome.Changes.TextRemoved)
-	list("new controls", namesOf(outcome.Changes.Added))
-	list("notes", outcome.Page.Notes)
-	if !outcome.Changed {
-		say("nothing changed")
-	}
-	return strings.Join(lines, "\n")
 }

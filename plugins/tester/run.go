@@ -68,7 +68,7 @@ func run(ctx context.Context, in runArgs) (qa.Result, error) {
 			BlockedWrites: t.history.blockedWrites, Ending: t.ending, MayContinue: !spent && round < maxExtraRounds,
 		})
 		if err != nil || !verdict.Continue {
-			return qa.Result{Status: verdict.Status, Reason: verdict.Reason, Outcomes: t.ledger.outcomes}, err
+			return qa.Result{Status: verdict.Status, Reason: verdict.Reason, Outcomes: t.ledger.outcomes, Steps: t.digestOfLog()}, err
 		}
 		t.guidance, t.ending = verdict.Reason, ""
 	}

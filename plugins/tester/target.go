@@ -3,7 +3,6 @@ package tester
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,8 +56,8 @@ func (t *trial) resolve(ctx context.Context, in target) (web.Control, error) {
 func (t *trial) byRef(ctx context.Context, ref string) (web.Control, error) {
 	page := t.history.page
 	for _, further := range []web.ReadArgs{{Scope: web.ScopePage}, {Scope: web.ScopePage, Find: t.focus}, {}} {
-		if i := slices.IndexFunc(page.Controls, func(c web.Control) bool { return c.Ref == ref }); i >= 0 {
-			return page.Controls[i], nil
+		if control, ok := page.Control(ref); ok {
+			return control, nil
 		}
 		var err error
 		if page, err = sdk.Call[web.Page](ctx, "browser.read", further); err != nil {
@@ -66,14 +65,6 @@ func (t *trial) byRef(ctx context.Context, ref string) (web.Control, error) {
 		}
 	}
 	return web.Control{}, sdk.Fail("stale", "No usable control has the ref %q now. Take one from the page below, or give a role and a name.", ref)
-}
-
-func describe(control web.Control) string {
-	text := fmt.Sprintf("%s %q", control.Role, control.Name)
-	if control.Context != "" {
-		text += fmt.Sprintf(" (%.60s)", control.Context)
-	}
-	return text
 }
 
 func namesOf(controls []web.Control) []string {
@@ -94,21 +85,14 @@ func optionsLike(control web.Control, label string) []string {
 	})
 }
 
-// pressedBy names what a key could set off: the focused control and, for Enter in a field, its form's default button.
+// pressedBy names what a key could set off.
 func pressedBy(ctx context.Context, key string) ([]string, error) {
-	key = strings.ToLower(key)
-	enter := strings.HasSuffix(key, "enter") || strings.HasSuffix(key, "return")
-	if !enter && !strings.HasSuffix(key, "space") && !strings.HasSuffix(key, " ") {
-		return nil, nil
+	for _, activates := range []string{"enter", "return", "space", " "} {
+		if strings.HasSuffix(strings.ToLower(key), activates) {
+			return sdk.Call[[]string](ctx, "flow.pressed_by_enter", struct{}{})
+		}
 	}
-	focused, err := sdk.Call[web.Matches](ctx, "browser.locate", web.Locator{CSS: ":focus"})
-	if err != nil || !enter {
-		return namesOf(focused.Controls), err
-	}
-	buttons, err := sdk.Call[web.Matches](ctx, "browser.locate", web.Locator{
-		CSS: "form:has(input:focus, select:focus) :is([type=submit], [type=image], button:not([type]))",
-	})
-	return namesOf(append(focused.Controls, buttons.Controls[:min(1, len(buttons.Controls))]...)), err
+	return nil, nil
 }
 
 // lastSegment is the part of a URL that says what it does, if it does anything: /items/7/delete?x=1 gives delete?x=1.

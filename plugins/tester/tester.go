@@ -7,7 +7,7 @@ import "github.com/engine/engine/plugins/sdk"
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{Name: "tester", Actions: []sdk.Action{
 		sdk.Define("run", "Works through a scenario from the current page, and gives Pilot's verdict.", run, sdk.Calls(
-			"browser.*", "qa.*", "chat.slots", "run.status", "flow.judge", "flow.permit", "decision.which_element",
+			"browser.*", "qa.*", "chat.slots", "run.status", "flow.judge", "flow.permit", "flow.pressed_by_enter", "decision.which_element",
 			"navigator.verify", "pilot.review", "pilot.verdict", "tester.next_steps", "tester.see", "tester.find_point")),
 		sdk.Define("next_steps", "Asks the chat model for Tester's next tool calls.", nextSteps, sdk.Calls("chat.complete")),
 		sdk.Define("see", "Asks the vision model about a screenshot of the page.", see, sdk.Calls("browser.screenshot", "chat.complete")),

@@ -54,7 +54,7 @@ func (t *trial) click(ctx context.Context, in clickArgs) (qa.Step, error) {
 	if err != nil {
 		return qa.Step{}, err
 	}
-	do := input{what: "click " + describe(control), action: "click", names: []string{control.Name}, confirm: in.Confirm}
+	do := input{what: "click " + control.String(), action: "click", names: []string{control.Name}, confirm: in.Confirm}
 	do.args = web.ClickArgs{Ref: control.Ref, Consent: web.Consent{AcceptDialog: in.Confirm}}
 	if control.Href != nil {
 		do.effect, do.names = navigates, append(do.names, lastSegment(*control.Href))
@@ -74,7 +74,7 @@ func (t *trial) typeText(ctx context.Context, in typeArgs) (qa.Step, error) {
 		return qa.Step{}, err
 	}
 	step, err := t.act(ctx, input{
-		what: fmt.Sprintf("type %q into %s", in.Text, describe(control)), action: "type", args: web.TypeArgs{Ref: control.Ref, Text: in.Text}, typed: in.Text,
+		what: fmt.Sprintf("type %q into %s", in.Text, control.String()), action: "type", args: web.TypeArgs{Ref: control.Ref, Text: in.Text}, typed: in.Text,
 	})
 	if err != nil || !in.Submit {
 		return step, err
@@ -97,7 +97,7 @@ func (t *trial) choose(ctx context.Context, in chooseArgs) (qa.Step, error) {
 		return qa.Step{}, err
 	}
 	return t.act(ctx, input{
-		what: fmt.Sprintf("choose %q in %s", in.Option, describe(control)), action: "choose", args: web.ChooseArgs{Ref: control.Ref, Option: in.Option},
+		what: fmt.Sprintf("choose %q in %s", in.Option, control.String()), action: "choose", args: web.ChooseArgs{Ref: control.Ref, Option: in.Option},
 		names: append([]string{in.Option}, optionsLike(control, in.Option)...), typed: in.Option,
 	})
 }
@@ -107,7 +107,7 @@ func (t *trial) hover(ctx context.Context, in target) (qa.Step, error) {
 	if err != nil {
 		return qa.Step{}, err
 	}
-	return t.act(ctx, input{what: "hover over " + describe(control), action: "hover", args: web.RefArgs{Ref: control.Ref}})
+	return t.act(ctx, input{what: "hover over " + control.String(), action: "hover", args: web.RefArgs{Ref: control.Ref}})
 }
 
 func (t *trial) upload(ctx context.Context, in web.UploadArgs) (qa.Step, error) {
@@ -115,7 +115,7 @@ func (t *trial) upload(ctx context.Context, in web.UploadArgs) (qa.Step, error) 
 	if err != nil {
 		return qa.Step{}, err
 	}
-	return t.act(ctx, input{what: fmt.Sprintf("upload %q to %s", in.Files, describe(control)), action: "upload", args: in, names: []string{control.Name}})
+	return t.act(ctx, input{what: fmt.Sprintf("upload %q to %s", in.Files, control.String()), action: "upload", args: in, names: []string{control.Name}})
 }
 
 type pressArgs struct {

@@ -63,6 +63,7 @@ type Result struct {
 	Status   Status    `json:"status"`
 	Reason   string    `json:"reason"`
 	Outcomes []Outcome `json:"outcomes"`
+	Steps    []string  `json:"steps"` // the last ones, as a model reads them
 }
 
 // Outcome is an expected outcome, with the assertions that ran for it.

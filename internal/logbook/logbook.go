@@ -1,0 +1,126 @@
+// Package logbook keeps a named session's evidence on disk: its commands' results, screenshots and report.
+package logbook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/engine/engine/internal/action"
+	"github.com/engine/engine/internal/envelope"
+)
+
+const (
+	version = 1
+	// maxSize is where the log is set aside as log.old.jsonl, in place of the one before.
+	maxSize = 16 << 20
+)
+
+// Book is one session's folder below a project's .engine folder.
+type Book struct{ state, dir string }
+
+// New creates nothing yet.
+func New(project, session string) Book {
+	state := filepath.Join(project, ".engine")
+	return Book{state: state, dir: filepath.Join(state, "sessions", session)}
+}
+
+// Entry is one command.
+type Entry struct {
+	Version int             `json:"version"`
+	Time    time.Time       `json:"time"`
+	Command string          `json:"command"`
+	Inputs  json.RawMessage `json:"inputs"`
+	Status  action.Status   `json:"status"`
+	Message string          `json:"message,omitempty"`
+	Result  json.RawMessage `json:"result"`
+}
+
+// path makes the folder, private and ignored by git, and names a file in it.
+func (b Book) path(name string) (string, error) {
+	if _, err := os.Stat(b.dir); err != nil {
+		if err := errors.Join(os.MkdirAll(b.dir, 0o700), os.WriteFile(filepath.Join(b.state, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
+			return "", fmt.Errorf("the session's folder cannot be made: %w", err)
+		}
+	}
+	return filepath.Join(b.dir, name), nil
+}
+
+// Append adds a command to the log.
+func (b Book) Append(entry Entry) error {
+	entry.Version, entry.Time = version, time.Now()
+	line, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
+	path, err := b.path("log.jsonl")
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > maxSize {
+		_ = os.Rename(path, filepath.Join(b.dir, "log.old.jsonl")) // another command may just have done so
+	}
+	log, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	// The line break comes first, so a line that a kill cut short spoils no other.
+	_, err = log.Write(append([]byte("\n"), line...))
+	return errors.Join(err, log.Close())
+}
+
+func (b Book) write(name string, content []byte) (string, error) {
+	path, err := b.path(name)
+	if err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, content, 0o600)
+}
+
+func (b Book) report() (string, error) {
+	log, err := os.ReadFile(filepath.Join(b.dir, "log.jsonl"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	report := fmt.Sprintf("# Session %s\n", filepath.Base(b.dir))
+	var text strings.Builder
+	for line := range bytes.Lines(log) {
+		var entry Entry
+		if json.Unmarshal(line, &entry) != nil || entry.Version != version {
+			continue
+		}
+		// Indented, so that page text stays text.
+		body := strings.TrimSpace(fmt.Sprintf("%s\n%s", entry.Inputs, envelope.Text(entry.Status, entry.Message, entry.Result)))
+		fmt.Fprintf(&text, "\n## %s `%s`: %s\n\n    %s\n", entry.Time.Format(time.DateTime), entry.Command, entry.Status, strings.ReplaceAll(body, "\n", "\n    "))
+	}
+	return b.write("report.md", []byte(report+text.String()))
+}
+
+type bookKey struct{}
+
+// With gives the context in which a run's evidence goes to a book.
+func With(ctx context.Context, book Book) context.Context {
+	return context.WithValue(ctx, bookKey{}, book)
+}
+
+// Actions write to the book of their context.
+func Actions() []action.Action {
+	type image struct {
+		PNG []byte `json:"png"`
+	}
+	return []action.Action{
+		action.Define("session.save_image", "Writes a screenshot to the session's folder, and gives its path.", action.Ordinary,
+			func(ctx context.Context, in image) (string, error) {
+				return ctx.Value(bookKey{}).(Book).write(time.Now().Format("20060102-150405.000000")+".png", in.PNG)
+			}),
+		action.Define("session.report", "Writes the session's commands to a Markdown file, and gives its path.", action.Ordinary,
+			func(ctx context.Context, _ struct{}) (string, error) { return ctx.Value(bookKey{}).(Book).report() }),
+	}
+}
