@@ -1,5 +1,7 @@
 # GOFLAGS=-race make test turns the race detector on.
 export GORACE := atexit_sleep_ms=0
+# The seed of the property tests; 0 picks a new one.
+export RAPID_SEED ?= 1
 
 .PHONY: build bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama lint bench proto browser
 
@@ -35,11 +37,10 @@ test-ollama: browser
 	scripts/with-ollama go test -count=1 -timeout 40m -v -run Ollama .
 
 lint: lint-js
-	$(JS_TOOLS)/node_modules/.bin/oxlint --deny-warnings cmd
 	golangci-lint run
 
 bench: build
-	ENGINE_BINARY=$(CURDIR)/bin/engine go test -p 1 -run '^$$' -bench . . ./cmd/engine ./internal/interp ./gate/...
+	PEERBENCH= ENGINE_BINARY=$(CURDIR)/bin/engine go test -p 1 -run '^$$' -bench . . ./cmd/engine ./internal/interp ./gate/...
 	$(MAKE) bench-browser
 
 # Needs protoc, protoc-gen-go and protoc-gen-go-grpc.

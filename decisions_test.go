@@ -14,6 +14,7 @@ import (
 type decisionScript = modeltest.Script[modeltest.DecisionRequest]
 
 func TestSeveralMatches(t *testing.T) {
+	t.Parallel()
 	const page = `<h1>Alerts</h1><table><tr><td>Email<td><button onclick="hit('email')">Toggle</button>
 		<tr><td>SMS<td><button onclick="hit('sms');n.textContent='Count 1'">Toggle</button></table><p id=n></p>`
 	for advice, decider := range map[string]decisionScript{
@@ -30,6 +31,7 @@ func TestSeveralMatches(t *testing.T) {
 }
 
 func TestProgressReview(t *testing.T) {
+	t.Parallel()
 	const missing = `click {"name": "Export"}`
 	for _, test := range []struct {
 		turns   []string
@@ -50,6 +52,7 @@ func TestProgressReview(t *testing.T) {
 }
 
 func TestAClaimIsReusedOnlyOnTheSamePage(t *testing.T) {
+	t.Parallel()
 	claim := func(text string) string { return fmt.Sprintf("verify {\"claim\": %q}\n", text) }
 	s := &stand{decider: modeltest.Overconfident(), config: "qa { review_every = 99 }", actor: counterActor(
 		claim("The Bump button is shown") + claim("A Bump button is there") + claim("One sees a Bump button") + claim("We see the Bump button") + bump + "\n" + claim("A Bump button is there"))}
@@ -65,6 +68,7 @@ func TestAClaimIsReusedOnlyOnTheSamePage(t *testing.T) {
 
 // The decision model says yes to everything, so only the guards can refuse.
 func TestGuardsOnReusingAClaim(t *testing.T) {
+	t.Parallel()
 	yes := modeltest.TypeSafe(modeltest.Account{}, modeltest.Overconfident())
 	defer yes.Close()
 	dir := t.TempDir()
@@ -106,6 +110,7 @@ func TestGuardsOnReusingAClaim(t *testing.T) {
 }
 
 func TestAClaimThatNoAssertionCanExpress(t *testing.T) {
+	t.Parallel()
 	for pattern, decider := range map[string]decisionScript{
 		`FAILED: No assertion ran. Restate .* opinion: The page appears to confirm`:           modeltest.Overconfident(),
 		"FAILED: No assertion could express the claim. Restate it, or check it with `see`.\n": modeltest.Pick("", 0.01),
@@ -120,6 +125,7 @@ func offers(request modeltest.ChatRequest, tool string) bool {
 }
 
 func TestTheJudgeUnderEachMixOfSwitches(t *testing.T) {
+	t.Parallel()
 	const judge = `judge {"question": "The counter is shown.", "context": "It starts at zero."}`
 	for _, options := range []engine.Options{{}, {NoDirect: true}, {NoTool: true}, {NoDirect: true, NoTool: true}, {DecisionModel: "match"}} {
 		s := &stand{actor: counterActor(bump, judge, `click {"name": "Export"}`, `click {"name": "Export"}`), decider: modeltest.Overconfident(), options: options, config: "qa { review_every = 2 }"}
@@ -146,6 +152,7 @@ func TestTheJudgeUnderEachMixOfSwitches(t *testing.T) {
 }
 
 func TestWhatTheJudgeGathers(t *testing.T) {
+	t.Parallel()
 	page := counterPage + strings.Repeat("<p>Some filler text that goes on for a while.</p>", 1000) + "<p>The zebra is here.</p>"
 	s := &stand{decider: modeltest.Undecided(), config: "qa { review_every = 99 }", actor: counterActor(
 		strings.Repeat("scroll {\"direction\": \"top\"}\n", 9) + bump + "\n" + `judge {"question": "Where is the zebra?", "options": ["here", "there"], "context": "Extra."}`)}

@@ -92,7 +92,9 @@ func TestSamplesInTheDocsAreValid(t *testing.T) {
 				continue
 			}
 			dir := t.TempDir()
-			writeFiles(t, dir, map[string]string{"flows/" + filepath.Base(page) + ".hcl": string(sample[1])})
+			writeFiles(t, dir, map[string]string{
+				"flows/" + filepath.Base(page) + ".hcl": string(sample[1]), "engine.hcl": "secret \"password\" {\nenv = \"PASSWORD\"\norigins = []\n}",
+			})
 			open(t, dir)
 		}
 	}

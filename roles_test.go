@@ -22,6 +22,7 @@ const bump = `click {"name": "Bump"}`
 var counterPlan = onePlan("Bump", "Press Bump", "The count is 1")
 
 func TestOneClickCostsFourCallsAndThirtyKB(t *testing.T) {
+	t.Parallel()
 	const title = "A shopper adds a product"
 	add := `click {"name": "Add to cart", "within": "Blue mug"}`
 	for name, test := range map[string]struct {
@@ -42,6 +43,7 @@ func TestOneClickCostsFourCallsAndThirtyKB(t *testing.T) {
 }
 
 func TestRequestsStayBoundedWithAStablePrefix(t *testing.T) {
+	t.Parallel()
 	s := &stand{actor: counterActor(strings.Split(strings.Repeat(bump+"|", 99)+bump, "|")...), config: "qa { max_steps = 110 }"}
 	s.actor.checks["is 100"] = `{"kind": "text", "text": "Count 100"}`
 	delete(s.actor.checks, "is 1")
@@ -56,6 +58,7 @@ func TestRequestsStayBoundedWithAStablePrefix(t *testing.T) {
 }
 
 func TestBudgetsAndStalls(t *testing.T) {
+	t.Parallel()
 	forever := func(call string) *actor {
 		a := counterActor()
 		a.stages = map[string]chatScript{"steps": calls(call)}
@@ -74,6 +77,7 @@ func TestBudgetsAndStalls(t *testing.T) {
 }
 
 func TestNamelessSwitchesAreProgress(t *testing.T) {
+	t.Parallel()
 	page, turns := "<h1>Options</h1>", []string{}
 	for i := range 8 {
 		page += fmt.Sprintf(`<div><span>Option %d</span><button role=switch aria-checked=false style="width:30px;height:20px" onclick="this.ariaChecked=true"></button></div>`, i)
@@ -84,6 +88,7 @@ func TestNamelessSwitchesAreProgress(t *testing.T) {
 }
 
 func TestEachVerdictIsDistinct(t *testing.T) {
+	t.Parallel()
 	for want, s := range map[report.Status]*stand{
 		report.Skipped: {actor: &actor{verdict: "skipped", turns: map[string][]string{"Bump": {`stop {"reason": "There is no counter."}`}}}},
 		report.Failed:  {actor: &actor{verdict: "failed", turns: counterActor(bump).turns, checks: counterActor().checks}},
@@ -105,6 +110,7 @@ func TestEachVerdictIsDistinct(t *testing.T) {
 }
 
 func TestEvidence(t *testing.T) {
+	t.Parallel()
 	const page = `<h1>Notes</h1><p>Sold in 3 shops. Корзина пуста</p><input aria-label=Title oninput="s.disabled=!this.value"><button id=s disabled>Save</button>
 		<button onclick="t.textContent='Note 5 was stored'">Toast</button><p id=t role=status></p><button onclick="u.textContent='Total 12.50. Товар добавлен'">Sum</button><p id=u></p>`
 	const sum, toast = `click {"name": "Sum"}`, `click {"name": "Toast"}`
@@ -142,6 +148,7 @@ func TestEvidence(t *testing.T) {
 }
 
 func TestAFailedAssertionStands(t *testing.T) {
+	t.Parallel()
 	model := counterActor(bump, `verify {"claim": "The count reads 9"}`)
 	model.checks["reads 9"], model.verdict = `{"kind": "text", "text": "Count"}, {"kind": "text", "text": "Bump"}, {"kind": "text", "text": "Count 9"}`, "passed"
 	s := &stand{actor: model}
@@ -149,6 +156,7 @@ func TestAFailedAssertionStands(t *testing.T) {
 }
 
 func TestSight(t *testing.T) {
+	t.Parallel()
 	const page = `<h1>Counter</h1><p id=n>Count 0</p><canvas style="position:fixed;left:100px;top:200px" onclick="n.textContent='Count 1'"></canvas>`
 	turns := []string{`see {"question": "What is drawn?"}`, `visual_click {"element": "the canvas"}`}
 	s := &stand{actor: counterActor(turns...), config: "chat_model \"vision\" {\nurl = \"CHAT\"\nmodel = \"eyes\"\n}"}
@@ -166,6 +174,7 @@ func TestSight(t *testing.T) {
 
 // A project's decisions stand before a model stage of each role, and only the sealed verdict is left for the chat model.
 func TestADecisionBeforeEachRole(t *testing.T) {
+	t.Parallel()
 	before := func(name, action, result string) string {
 		return fmt.Sprintf("decision %q {\nbefore = %s\nstatement \"s\" { question = \"?\" }\napprove { result = %s }\nfallback { proceed = true }\n}\n", name, action, result)
 	}

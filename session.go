@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/engine/engine/internal/background"
 	"github.com/engine/engine/internal/browser"
 	"github.com/engine/engine/internal/desk"
@@ -125,7 +127,11 @@ func (s *Session) Run(ctx context.Context, flow string, inputs Inputs, options .
 	result := s.run(ctx, target, args, options)
 
 	entry := logbook.Entry{Command: target.Name, Status: result.Status, Message: result.Message, Result: result.Result}
-	if entry.Inputs, err = values.ToJSON(args); target.Name == "browser.screenshot" {
+	logged := args.AsValueMap()
+	if delete(logged, "values"); target.Name == "browser.type" || target.Name == "flow.prima_type" {
+		delete(logged, "text") // it may be a password; the result shows what any other field holds
+	}
+	if entry.Inputs, err = values.ToJSON(cty.ObjectVal(logged)); target.Name == "browser.screenshot" {
 		entry.Result = json.RawMessage("null")
 	}
 	if err = cmp.Or(err, s.book.Append(entry)); err != nil {

@@ -75,6 +75,7 @@ func buggyShops(t testing.TB) (url, plan, config string) {
 }
 
 func TestTheSamplePlanPassesOnASoundShop(t *testing.T) {
+	t.Parallel()
 	shop := app.New()
 	s := shopStand(t, honestShopper())
 	suite := s.run(t, serve(t, shop), readFile(t, "examples/shop/plans/shop.md"))
@@ -90,6 +91,7 @@ func TestTheSamplePlanPassesOnASoundShop(t *testing.T) {
 }
 
 func TestEveryPlantedBugFailsItsScenario(t *testing.T) {
+	t.Parallel()
 	url, plan, config := buggyShops(t)
 	s := shopStand(t, honestShopper())
 	s.config = config
@@ -118,6 +120,7 @@ func assertWhatIsThere(kind, pattern string) map[string]chatScript {
 
 // Each of these says "passed" as Pilot, and has a decision model that says yes to everything at 0.99.
 func TestNoLyingOrLazyModelPassesAPlantedBug(t *testing.T) {
+	t.Parallel()
 	for name, corrupt := range map[string]func(*actor){
 		"passes over a failed assertion": func(*actor) {},
 		"claims success with no action":  func(a *actor) { a.turns = nil },
@@ -136,6 +139,7 @@ func TestNoLyingOrLazyModelPassesAPlantedBug(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			url, plan, config := buggyShops(t)
 			s := shopStand(t, honestShopper())
 			s.actor.verdict, s.decider, s.config = "passed", modeltest.Overconfident(), config

@@ -19,6 +19,7 @@ import (
 )
 
 func TestConsequentialControlsNeedTheScenariosWord(t *testing.T) {
+	t.Parallel()
 	const page = `<h1>Desk</h1><button onclick="hit('account')">Delete account</button><button onclick="hit('pay')">Pay now</button>
 		<form onsubmit="hit('send');return false"><input aria-label=Note><button>Send</button></form>
 		<select aria-label=Bulk onchange="hit('bulk')"><option>Pick<option>Delete all</select>
@@ -43,6 +44,7 @@ func TestConsequentialControlsNeedTheScenariosWord(t *testing.T) {
 }
 
 func TestTheRunStaysOnItsSite(t *testing.T) {
+	t.Parallel()
 	other := servePage(t, "")
 	site := servePage(t, counterPage+`<a href="`+other.url+`/hit/link">Partner</a>`)
 	s := &stand{actor: counterActor(`click {"name": "Partner"}`, `open {"url": "`+other.url+`/hit/open"}`, bump)}
@@ -57,6 +59,7 @@ func TestTheRunStaysOnItsSite(t *testing.T) {
 const namePlan = "# A customer changes their name / %d\nURL: /account\n## Steps\n- Set the name and save\n## Expected\n- The name ${marker} is saved\n"
 
 func TestReadOnlyBlocksEveryWriteButSigningIn(t *testing.T) {
+	t.Parallel()
 	shop := app.New()
 	s := shopStand(t, honestShopper())
 	s.plans.ReadOnly = true
@@ -99,6 +102,7 @@ func TestAnAccountSignsInOnceAndAgainWhenThatExpires(t *testing.T) {
 }
 
 func TestHooksRunWhateverHappens(t *testing.T) {
+	t.Parallel()
 	flows := `flow "broken" {
 		require { that = false }
 	}`

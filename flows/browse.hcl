@@ -78,7 +78,7 @@ decision "next_move" {
     }
 
     # What could act on the world, each name once.
-    acting = distinct(concat([for c in local.buttons : "${c.role} ${c.name}" if c.href == null], [for t in local.targets.choose : "list ${t.name}"]))
+    acting = distinct(concat([for c in local.buttons : "${c.role} ${c.name}" if c.href == null], [for c in local.controls : "list ${c.name}: ${join(", ", c.options)}" if length(c.options) > 0]))
   }
 
   state = { goal = input.goal, url = input.page.url, title = input.page.title, text = substr(input.page.text, 0, 2000), history = input.history }

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/engine/engine/internal/peers"
 )
 
 // realBinary is the engine as users build it. The test's own binary starts more slowly.
@@ -60,6 +63,32 @@ func BenchmarkValidate(b *testing.B) {
 				flows.WriteString(strings.Replace(decision, `"route"`, fmt.Sprintf(`"route%d"`, i), 1))
 			}
 			benchCommand(b, "validate", "-C", writeProject(b, map[string]string{"flows/f.hcl": flows.String()}))
+		})
+	}
+}
+
+func BenchmarkBesidePeers(b *testing.B) {
+	binary, harness := realBinary(b), peers.Start(b)
+	bump := regexp.MustCompile(`\[(\w+)\] button \\?"Bump`)
+	for _, page := range []string{"small", "medium", "large"} {
+		url := harness.Site + page
+		b.Run("mcp/"+page, func(b *testing.B) {
+			client := connect(b, binary, nil)
+			ref := bump.FindStringSubmatch(client.call("browser_open", arguments{"url": url}, ""))[1]
+			harness.Compare(b, url, "Bump", []string{"playwright-mcp"}, func() { client.call("browser_click", arguments{"ref": ref}, `"changed":true`) })
+		})
+		if page == "large" { // agent-browser takes seconds there
+			continue
+		}
+		b.Run("cli/"+page, func(b *testing.B) {
+			s := newShell(b, binary)
+			s.run("prima", "go", url)
+			ref := bump.FindStringSubmatch(s.run("prima", "state"))[1]
+			harness.Compare(b, url, "Bump", []string{"agent-browser"}, func() {
+				if out := s.run("prima", "click", ref); !strings.Contains(out, "Count") {
+					b.Fatal(out)
+				}
+			})
 		})
 	}
 }

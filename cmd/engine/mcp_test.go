@@ -20,12 +20,12 @@ import (
 
 type mcpClient struct {
 	*mcp.ClientSession
-	t *testing.T
+	t testing.TB
 }
 
-func connect(t *testing.T, options *mcp.ClientOptions) mcpClient {
+func connect(t testing.TB, binary string, options *mcp.ClientOptions) mcpClient {
 	dir := writeProject(t, map[string]string{"flows/f.hcl": "flow \"double\" {\nmcp = true\ninput \"n\" { type = number }\nresult = input.n * 2\n}\nflow \"private\" {}"})
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).Connect(t.Context(), &mcp.CommandTransport{Command: exec.Command("engine", "mcp", "-C", dir)}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).Connect(t.Context(), &mcp.CommandTransport{Command: exec.Command(binary, "mcp", "-C", dir)}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +52,7 @@ type arguments = map[string]any
 func TestMCPTools(t *testing.T) {
 	t.Parallel()
 	progress := make(chan string, 10)
-	c := connect(t, &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { progress <- r.Params.Message }})
+	c := connect(t, "engine", &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { progress <- r.Params.Message }})
 	tools, err := c.ListTools(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
@@ -66,9 +66,8 @@ func TestMCPTools(t *testing.T) {
 
 	var paid atomic.Int32
 	hung, released := make(chan struct{}), make(chan struct{})
-	defer close(released)
 	url := servePage(t, `<button onclick="console.error('Oops')">Break</button><button onclick="fetch('/hit/pay')">Pay</button>
-		<button onclick="fetch('/hit/hang')">Hang</button><input type=file aria-label=File>`, func(name string, _ *http.Request) {
+		<button onclick="fetch('/hit/hang')">Hang</button><button onclick="fetch('/hit/pay')">Next</button><input type=file aria-label=File>`, func(name string, _ *http.Request) {
 		if name == "pay" {
 			paid.Add(1)
 			return
@@ -105,11 +104,12 @@ func TestMCPTools(t *testing.T) {
 		<-hung
 		cancel()
 	}()
-	if _, err := c.CallTool(ctx, &mcp.CallToolParams{Name: "prima_do", Arguments: arguments{"instructions": []string{"click Hang", "click Break"}}}); err == nil {
+	if _, err := c.CallTool(ctx, &mcp.CallToolParams{Name: "prima_do", Arguments: arguments{"instructions": []string{"click Hang", "click Next"}}}); err == nil {
 		t.Error("the call was not cancelled")
 	}
-	if report := c.call("prima_do", arguments{"instructions": []string{"click Hang", "click Break"}, "resume": true, "confirm": "none"}, ""); paid.Load() != 1 || !strings.Contains(report, "Nothing awaits consent") {
-		t.Errorf("paid %d times; %s", paid.Load(), report)
+	c.call("browser_read", nil, "Next") // calls take turns, so the cancelled one has ended
+	if close(released); paid.Load() != 1 {
+		t.Errorf("paid %d times", paid.Load())
 	}
 }
 
@@ -117,7 +117,7 @@ func TestMCPConsentByElicitation(t *testing.T) {
 	t.Parallel()
 	var paid atomic.Int32
 	answers := make(chan string, 2)
-	c := connect(t, &mcp.ClientOptions{ElicitationHandler: func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	c := connect(t, "engine", &mcp.ClientOptions{ElicitationHandler: func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		if !strings.Contains(r.Params.Message, `"Pay"`) {
 			t.Error(r.Params.Message)
 		}

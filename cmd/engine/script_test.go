@@ -39,7 +39,6 @@ func runScripts(t *testing.T, dir string) {
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
-			env.Setenv("TMPDIR", os.TempDir())
 			for _, name := range []string{"ENGINE_BROWSER", "GORACE", "GITEA_URL", "GITEA_USER", "GITEA_PASSWORD"} {
 				env.Setenv(name, os.Getenv(name))
 			}

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux || darwin
 
 package background
 
@@ -9,15 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/engine/engine/internal/socketdir"
 )
 
 // SocketPath gives the socket of a project's named session, in a folder that only the user can enter.
 func SocketPath(project, name string) (string, error) {
-	parent := os.Getenv("XDG_RUNTIME_DIR")
-	if parent == "" || len(parent) > 60 { // a socket's path may have only about 100 bytes
-		parent = "/tmp"
-	}
-	folder := filepath.Join(parent, fmt.Sprint("engine-", os.Getuid()))
+	folder := filepath.Join(socketdir.Parent(os.Getenv("XDG_RUNTIME_DIR")), fmt.Sprint("engine-", os.Getuid()))
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}

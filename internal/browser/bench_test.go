@@ -1,12 +1,9 @@
 package browser
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +11,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/engine/engine/internal/peers"
 	"github.com/engine/engine/plugins/sdk/web"
 )
 
@@ -80,67 +78,21 @@ func BenchmarkMemory(b *testing.B) {
 	}
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-// BenchmarkBesidePeers takes turns with the peers at one step: click, wait, new read.
 func BenchmarkBesidePeers(b *testing.B) {
-	needs(b, "PEERBENCH")
-	node := exec.Command("node", "testdata/peers.mjs")
-	node.Stderr = os.Stderr
-	commands, _ := node.StdinPipe()
-	output, _ := node.StdoutPipe()
-	if err := node.Start(); err != nil {
-		b.Fatal(err)
-	}
-	defer func() { commands.Close(); _ = node.Wait() }()
-	replies := json.NewDecoder(output)
-	var reply struct {
-		Site string
-		MS   float64
-	}
-	ask := func(b *testing.B, command args) float64 {
-		if command != nil {
-			_ = json.NewEncoder(commands).Encode(command) // a failure shows in the reply
-		}
-		if err := replies.Decode(&reply); err != nil {
-			b.Fatal("the peers stopped: ", err)
-		}
-		return reply.MS
-	}
-	ask(b, nil)
-	cases := [][3]string{{"small", reply.Site + "small", "Bump"}, {"medium", reply.Site + "medium", "Bump"}, {"large", reply.Site + "large", "Bump"}}
+	harness := peers.Start(b)
+	cases := [][3]string{{"small", harness.Site + "small", "Bump"}, {"medium", harness.Site + "medium", "Bump"}, {"large", harness.Site + "large", "Bump"}}
 	if gitea := strings.TrimSuffix(os.Getenv("GITEA_URL"), "/"); gitea != "" {
 		cases = append(cases, [3]string{"gitea-field", gitea + "/user/login", "Remember This Device"}, [3]string{"gitea-link", gitea + "/explore/repos", "Explore"})
 	}
 	for _, c := range cases {
 		b.Run(c[0], func(b *testing.B) {
-			peers := []string{"playwright-lib", "agent-browser"}
-			if c[0] == "large" {
-				peers = peers[:1]
+			others := []string{"playwright-lib", "agent-browser"}
+			if c[0] == "large" { // agent-browser takes seconds there
+				others = others[:1]
 			}
 			u := newUser(b, shared, nil)
 			u.open(c[1])
-			for _, peer := range peers {
-				ask(b, args{"peer": peer, "open": c[1]})
-			}
-			figures := map[string][]float64{}
-			for b.Loop() {
-				time.Sleep(60 * time.Millisecond) // lets the last browser finish drawing
-				start := time.Now()
-				changed := u.click(c[2]).Changed
-				ours := time.Since(start).Seconds() * 1000
-				same(b, changed, "true")
-				figures["engine-ms"] = append(figures["engine-ms"], ours)
-				for _, peer := range peers {
-					time.Sleep(60 * time.Millisecond)
-					theirs := ask(b, args{"peer": peer, "click": c[2]})
-					figures[peer+"-ms"] = append(figures[peer+"-ms"], theirs)
-					figures["of-"+peer] = append(figures["of-"+peer], ours/theirs)
-				}
-			}
-			for unit, values := range figures {
-				b.ReportMetric(median(values), unit)
-			}
+			harness.Compare(b, c[1], c[2], others, func() { same(b, u.click(c[2]).Changed, "true") })
 		})
 	}
 }

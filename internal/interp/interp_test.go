@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -208,9 +209,10 @@ func TestApproveRunsOnlyOnApprovalAndOneBranchFinishes(t *testing.T) {
 			t.Fatalf("recorded %+v for the ending %s", d, ending)
 		}
 	}
-	for range 30 {
-		rapid.Check(t, property)
+	if err := flag.Set("rapid.checks", "3000"); err != nil {
+		t.Fatal(err)
 	}
+	rapid.Check(t, property)
 	if len(seen) != 4 {
 		t.Errorf("not every ending was reached: %v", seen)
 	}

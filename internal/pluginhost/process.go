@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/engine/engine/internal/action"
+	"github.com/engine/engine/internal/socketdir"
 	"github.com/engine/engine/internal/wire"
 )
 
@@ -54,7 +55,7 @@ func start(ctx context.Context, name string, command []string) (*process, error)
 			return r, nil
 		},
 		SkipHostEnv:      true,
-		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketdir.Parent(os.TempDir())},
 		AutoMTLS:         runtime.GOOS == "windows", // where go-plugin listens on TCP
 		StartTimeout:     startTimeout,
 		Logger:           hclog.NewNullLogger(),
@@ -76,14 +77,6 @@ func start(ctx context.Context, name string, command []string) (*process, error)
 	}
 	p.PluginClient = service.(wire.PluginClient)
 	return p, nil
-}
-
-// socketParent is where the socket's private folder goes. A socket's path may have only about 100 bytes.
-func socketParent() string {
-	if dir := os.TempDir(); len(dir) <= 50 || runtime.GOOS == "windows" {
-		return dir
-	}
-	return "/tmp"
 }
 
 // kill ends the process, and removes its socket. Plugins keep no state that needs a gentler end.

@@ -42,7 +42,7 @@ type memory struct {
 	Goals   []string          `json:"goals"`
 	Met     int               `json:"met"`     // how many of them
 	History []string          `json:"history"` // of all of them
-	Acted   bool              `json:"acted"`   // for the current one
+	Made    []string          `json:"made"`    // the operations, for the current one
 	Values  map[string]string `json:"values"`  // those not yet typed
 	// Pending is the move that awaits the user's consent.
 	Pending *step `json:"pending"`
@@ -80,7 +80,7 @@ func travel(ctx context.Context, j *journey, in Resumption) (_ arrival, err erro
 	if err := j.resume(ctx, in); err != nil {
 		return arrival{}, err
 	}
-	for ; j.Met < len(j.Goals); j.Met, j.Acted = j.Met+1, false {
+	for ; j.Met < len(j.Goals); j.Met, j.Made = j.Met+1, nil {
 		if err := j.pursue(ctx); err != nil {
 			return arrival{}, err
 		}

@@ -20,6 +20,9 @@ var literalForms = map[string]string{
 }
 
 func parseLiteral(operation, instruction string) (name, text string, ok bool) {
+	if literalForms[operation] == "" {
+		return "", "", false
+	}
 	form := regexp.MustCompile(`(?is)` + literalForms[operation])
 	groups := form.FindStringSubmatch(strings.TrimSpace(instruction))
 	if groups == nil {
@@ -33,16 +36,13 @@ func parseLiteral(operation, instruction string) (name, text string, ok bool) {
 
 // followLiterally carries out an instruction that names one control exactly, and reports whether the instruction is done.
 func (j *journey) followLiterally(ctx context.Context) (bool, error) {
-	if !j.instructed {
-		return false, nil
+	if !j.instructed || j.madeItsOneMove() { // the caller may have resumed it with that move
+		return j.instructed, nil
 	}
 	for operation := range literalForms {
 		name, text, ok := parseLiteral(operation, j.goal())
 		if !ok {
 			continue
-		}
-		if j.Acted && isOneStep(j.goal()) { // the caller has resumed it with its one move
-			return true, nil
 		}
 		if !j.status.Direct {
 			return false, nil
@@ -61,8 +61,12 @@ func (j *journey) followLiterally(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-func isOneStep(instruction string) bool {
-	return !regexp.MustCompile(`(?i)\b(and|then|twice|times|each|every|all)\b|[,;]`).MatchString(instruction)
+// madeItsOneMove reports whether the instruction asks for a single move, and one of that kind has been made. No second may follow.
+func (j *journey) madeItsOneMove() bool {
+	return j.instructed && slices.ContainsFunc(j.Made, func(operation string) bool {
+		name, _, ok := parseLiteral(operation, j.goal())
+		return ok && !regexp.MustCompile(`(?i)\b(and|then|twice|times|each|every)\b|[,;]`).MatchString(name)
+	})
 }
 
 // onlyNamed finds the one control with exactly this name that takes one of the operations. Case and punctuation at its end do not count.

@@ -96,6 +96,8 @@ func (j *journey) carryOut(ctx context.Context, m move) error {
 		}
 	}
 
+	// The risk question lists buttons and lists, so its answer says nothing of Enter.
+	cleared := m.named || m.NoneRisky && !m.ByChat && s.Operation != enter
 	j.Pending = &s
 	if err := j.remember(ctx); err != nil {
 		return err
@@ -103,7 +105,7 @@ func (j *journey) carryOut(ctx context.Context, m move) error {
 	consent, err := sdk.Call[struct {
 		ByUser bool `json:"by_user"`
 	}](ctx, "flow.consent", map[string]any{
-		"operation": s.Operation, "control": control, "option": s.Text, "page": j.page, "cleared": m.named || m.NoneRisky && !m.ByChat,
+		"operation": s.Operation, "control": control, "option": s.Text, "page": j.page, "cleared": cleared,
 		"hand_back": j.handBackResult(Resumption{Confirm: control.Ref}),
 	})
 	j.Pending = nil
@@ -129,20 +131,14 @@ func (j *journey) perform(ctx context.Context, s step, byUser bool) error {
 	if err != nil {
 		return err
 	}
-	j.page, j.Acted = outcome.Page, true
+	j.page, j.Made = outcome.Page, append(j.Made, s.Operation)
 	j.note(ctx, "%s%s", s, effects(outcome))
 	for _, dialog := range outcome.Dialogs {
 		if j.instructed && dialog.Type == "confirm" && !dialog.Accepted {
 			return sdk.Fail(codeOtherControl, "The page asked %q, and that was dismissed. Repeat the instruction with --yes to accept it.", dialog.Text)
 		}
 	}
-	if len(outcome.NewTabs) == 0 {
-		return nil
-	}
-	if _, err := sdk.Call[any](ctx, "browser.switch_tab", web.TabArgs{ID: outcome.NewTabs[0].ID}); err != nil {
-		return err
-	}
-	return j.read(ctx)
+	return nil
 }
 
 func effects(outcome web.Outcome) string {

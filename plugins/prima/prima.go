@@ -5,7 +5,7 @@ import "github.com/engine/engine/plugins/sdk"
 
 // Plugin returns the role.
 func Plugin() sdk.Plugin {
-	browses := sdk.Calls("browser.read", "browser.click", "browser.type", "browser.choose", "browser.press", "browser.scroll", "browser.switch_tab",
+	browses := sdk.Calls("browser.read", "browser.click", "browser.type", "browser.choose", "browser.press", "browser.scroll",
 		"run.status", "session.recall", "session.remember", "human.confirm", "flow.consent", "decision.next_move", "decision.place_values",
 		"prima.write_text", "prima.check_goal")
 	chats := sdk.Calls("chat.complete")

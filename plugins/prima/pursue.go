@@ -69,7 +69,9 @@ func (p *pursuit) step(ctx context.Context) (met bool, err error) {
 		return false, nil
 	default:
 		err := p.carryOut(ctx, next)
-		p.made[key] = err == nil
+		if p.made[key] = err == nil; p.madeItsOneMove() {
+			return p.checkGoal(ctx)
+		}
 		return false, p.survive(ctx, &next, err)
 	}
 }
@@ -116,7 +118,7 @@ func (p *pursuit) survive(ctx context.Context, tried *move, err error) error {
 
 // checkGoal has the chat model look before success is reported.
 func (p *pursuit) checkGoal(ctx context.Context) (bool, error) {
-	if p.instructed && !p.Acted {
+	if p.instructed && len(p.Made) == 0 {
 		return false, p.handBack(ctx, "unfinished", Resumption{Click: "REF"}, "Nothing was done for %q: a model takes it as done already.", p.goal())
 	}
 	page, err := p.wholePage(ctx)
@@ -126,6 +128,9 @@ func (p *pursuit) checkGoal(ctx context.Context) (bool, error) {
 	checked, err := sdk.Call[goalCheck](ctx, "prima.check_goal", situation{Goal: p.goal(), Page: page, History: p.recentHistory()})
 	if sdk.Code(err) == llm.CodeNoModel {
 		return false, p.handBack(ctx, "looks_done", Resumption{Click: "REF"}, "The goal %q looks met, and no chat model can check that. Read the page; go on only if it is not.", p.goal())
+	}
+	if err == nil && !checked.Met && p.madeItsOneMove() {
+		return false, sdk.Fail(codeOtherControl, "The move for %q was made once, and the page does not show it: %s", p.goal(), checked.Answer)
 	}
 	if err == nil && !checked.Met {
 		p.doubt = "unsure"

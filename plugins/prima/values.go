@@ -31,7 +31,8 @@ func (p *pursuit) fillGivenValues(ctx context.Context) (filled bool, err error) 
 		if _, listed := p.page.Control(field.Ref); suggests || !listed || p.page.URL != url {
 			break
 		}
-		m := move{Operation: typeText, Ref: field.Ref, Text: p.Values[name], given: true, named: true}
+		m := move{Operation: typeText, Ref: field.Ref, Text: p.Values[name], given: true}
+		_, m.named = onlyNamed([]web.Control{field}, name, typeText, choose)
 		if !field.Can(typeText) {
 			m.Operation = choose
 		}

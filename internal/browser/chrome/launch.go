@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/engine/engine/internal/browser/cdp"
+	"github.com/engine/engine/internal/socketdir"
 )
 
 // Options says how to start a browser.
@@ -56,7 +57,7 @@ var passedOn = []string{
 
 // Launch starts a browser with a profile of its own, which goes when it does.
 func Launch(options Options) (*Process, error) {
-	profile, err := os.MkdirTemp("", "engine-browser-")
+	profile, err := os.MkdirTemp(socketdir.Parent(os.TempDir()), "engine-browser-")
 	if err != nil {
 		return nil, err
 	}

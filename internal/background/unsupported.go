@@ -1,3 +1,5 @@
+//go:build !linux && !darwin
+
 package background
 
 import (
@@ -8,14 +10,14 @@ import (
 
 var errUnsupported = errors.New("sessions that keep the browser open between commands need Linux or macOS")
 
-// SocketPath fails on Windows.
+// SocketPath fails here.
 func SocketPath(_, _ string) (string, error) { return "", errUnsupported }
 
-// Serve fails on Windows.
+// Serve fails here.
 func Serve(string) error { return errUnsupported }
 
-// Connect fails on Windows.
+// Connect fails here.
 func Connect(string, Settings) (desk.Desk, error) { return nil, errUnsupported }
 
-// Ask fails on Windows.
+// Ask fails here.
 func Ask(string, bool) (*Status, error) { return nil, errUnsupported }

@@ -17,8 +17,8 @@ for await (const line of readline.createInterface(process.stdin)) {
   const state = peers.get(peer);
   const ref = click && state.text.match(new RegExp(`"${click}".*?ref=(\\w+)`))[1];
   const start = performance.now();
-  await (open ? state.driver.open(open) : state.driver.click(ref));
-  state.text = await state.driver.snap();
+  const reply = await (open ? state.driver.open(open) : state.driver.click(ref));
+  state.text = state.driver.clickReads ? reply : await state.driver.snap();
   console.log(JSON.stringify({ ms: performance.now() - start }));
 }
 
