@@ -50,4 +50,4 @@ proto:
 browser:
 	@scripts/need-browser
 
-include make/browser.mk
+include make/*.mk

@@ -35,6 +35,7 @@ const (
 	Disabled       Reason = "disabled"
 	WhenFalse      Reason = "when_false"
 	Abandoned      Reason = "abandoned"
+	Shadow         Reason = "shadow"
 )
 
 // Question is a statement to confirm, or a choice among options.
@@ -62,6 +63,8 @@ type Decision struct {
 	Questions []Question
 	// Threshold is what a probability must exceed.
 	Threshold float64
+	// ThresholdFor, if set, replaces Threshold once it is known which model answered, and in which version.
+	ThresholdFor func(model, version string) float64
 	// Timeout covers all models, retries and run-offs together.
 	Timeout time.Duration
 	// ApproveIf replaces the rule that every answer must be approved. It is not
@@ -77,6 +80,9 @@ type Answer struct {
 	Probability float64
 	// Approved is this answer's own threshold test.
 	Approved bool
+	// Probabilities has one entry an option, if the model gave them. Those of a
+	// choice that went out in groups compare only within their group.
+	Probabilities []float64
 }
 
 // Outcome is the gate's ruling on a decision.
@@ -87,8 +93,10 @@ type Outcome struct {
 	Model, Version string
 	// Answers has one entry a question. It is nil unless Model answered.
 	Answers []Answer
-	// Requests counts what was sent to hosts, retries included.
-	Requests int
+	// Threshold is the one that applied.
+	Threshold float64
+	// Requests counts what was sent to hosts, retries included, and Tokens what the hosts say that they read.
+	Requests, Tokens int
 	// Err is the cause of a rejection's last failure, which may be that of an earlier model.
 	Err error
 }

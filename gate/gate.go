@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/engine/engine/internal/patience"
 )
 
 // Gate asks a chain of models and rules on their answers. It is safe for concurrent use.
@@ -52,6 +54,7 @@ func (g *Gate) Decide(ctx context.Context, d Decision) Outcome {
 	d.Timeout = cmp.Or(d.Timeout, DefaultTimeout)
 	ctx, recording := startRecording(ctx)
 	outcome := g.askChain(ctx, &d)
+	outcome.Threshold = cmp.Or(outcome.Threshold, d.Threshold)
 	recording.end(&d, &outcome)
 	return outcome
 }
@@ -66,14 +69,14 @@ func (g *Gate) askChain(caller context.Context, d *Decision) Outcome {
 	if caller.Err() != nil {
 		return failed(caller.Err())
 	}
-	ctx, cancel := context.WithTimeout(caller, d.Timeout)
+	ctx, cancel := patience.WithTimeout(caller, d.Timeout)
 	defer cancel()
 
 	var outcome Outcome
 	for _, model := range g.models {
 		next, final := model.decide(ctx, caller, d)
 		next.Model = model.Name
-		next.Requests += outcome.Requests
+		next.Requests, next.Tokens = next.Requests+outcome.Requests, next.Tokens+outcome.Tokens
 		if !next.Approved && next.Err == nil {
 			next.Err = outcome.Err
 		}
@@ -91,13 +94,13 @@ func (m *link) decide(ctx, caller context.Context, d *Decision) (outcome Outcome
 	if err := m.health.admit(); err != nil {
 		return Outcome{Reason: RequestFailed, Err: err}, false
 	}
-	asking := inquiry{model: &m.Model, state: d.State}
+	asking := inquiry{model: &m.Model, decision: d.Name, state: d.State}
 	picks, err := asking.answer(ctx, d.Questions)
 	switch {
 	case caller.Err() != nil:
 		err = caller.Err()
 	case ctx.Err() != nil:
-		err = fmt.Errorf("no answer within %v; check that the host is up, or raise the decision's timeout: %w", d.Timeout, ctx.Err())
+		err = fmt.Errorf("no answer within %v; check that the host is up, or raise the decision's timeout: %w", d.Timeout, context.Cause(ctx))
 		fallthrough
 	default:
 		m.health.note(err)
@@ -105,10 +108,14 @@ func (m *link) decide(ctx, caller context.Context, d *Decision) (outcome Outcome
 	if err != nil {
 		outcome, final = failed(err), ctx.Err() != nil
 	} else {
-		outcome = d.rule(picks)
-		outcome.Version, final = asking.version, outcome.Reason != Undecided
+		threshold := d.Threshold
+		if d.ThresholdFor != nil {
+			threshold = d.ThresholdFor(m.Name, asking.version)
+		}
+		outcome = d.rule(picks, threshold)
+		outcome.Version, outcome.Threshold, final = asking.version, threshold, outcome.Reason != Undecided
 	}
-	outcome.Requests = asking.requests
+	outcome.Requests, outcome.Tokens = asking.requests, asking.tokens
 	return outcome, final
 }
 
@@ -137,16 +144,16 @@ func (d *Decision) hopeless() Reason {
 }
 
 // rule is the one place where a probability becomes an approval.
-func (d *Decision) rule(picks []Pick) Outcome {
+func (d *Decision) rule(picks []Pick, threshold float64) Outcome {
 	answers := make([]Answer, len(picks))
 	var answered, undecided, short bool
 	for i, pick := range picks {
 		if pick.Index == NoAnswer {
-			answers[i].Index = NoAnswer
+			answers[i] = Answer{Index: NoAnswer, Probabilities: pick.Probabilities}
 			undecided = undecided || d.Questions[i].sendable()
 			continue
 		}
-		answers[i] = Answer{Index: pick.Index, Probability: pick.Probability, Approved: pick.Probability > d.Threshold}
+		answers[i] = Answer{Index: pick.Index, Probability: pick.Probability, Approved: pick.Probability > threshold, Probabilities: pick.Probabilities}
 		answered, short = true, short || !answers[i].Approved
 	}
 

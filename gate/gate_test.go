@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"testing"
@@ -114,7 +115,7 @@ func TestRulings(t *testing.T) {
 
 func TestUndecidedAndUnsentQuestionsHaveProbabilityZero(t *testing.T) {
 	got := chain(replying(none, sure)).Decide(t.Context(), ruledBy(true, nil, choice, lone, statement)).Answers
-	if want := []gate.Answer{{Index: -1}, {Index: -1}, {Probability: 0.9, Approved: true}}; !slices.Equal(got, want) {
+	if want := []gate.Answer{{Index: -1}, {Index: -1}, {Probability: 0.9, Approved: true}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

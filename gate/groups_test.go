@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -70,7 +71,7 @@ func TestRunOffs(t *testing.T) {
 		}))
 		defer host.Close()
 		got := remote(host, gate.Limits{}).Decide(t.Context(), asking(statement, numbered(42)))
-		if got.Err != nil || got.Answers[1] != c.want || got.Approved != c.want.Approved || got.Requests != c.requests {
+		if got.Err != nil || !reflect.DeepEqual(got.Answers[1], c.want) || got.Approved != c.want.Approved || got.Requests != c.requests {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}

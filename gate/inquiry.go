@@ -10,8 +10,10 @@ import (
 // inquiry gets one model's answers to one decision, in requests that fit the model's limits.
 type inquiry struct {
 	model    *Model
+	decision string
 	state    json.RawMessage
 	requests int
+	tokens   int
 	version  string
 }
 
@@ -52,16 +54,20 @@ func (in *inquiry) answer(ctx context.Context, questions []Question) ([]Pick, er
 			runOffs, contested = append(runOffs, c.runOff(question)), append(contested, c)
 		}
 	}
-	if len(runOffs) == 0 {
-		return picks, nil
-	}
-	settled, err := in.answer(ctx, runOffs)
-	if err != nil {
-		return nil, err
+	var settled []Pick
+	if len(runOffs) > 0 {
+		if settled, err = in.answer(ctx, runOffs); err != nil {
+			return nil, err
+		}
 	}
 	for i, pick := range settled {
 		if pick.Index != NoAnswer {
 			picks[contested[i].question] = contested[i].winner(pick.Index, pick.Probability)
+		}
+	}
+	for i := range picks {
+		for _, g := range groups[i] {
+			picks[i].Probabilities = append(picks[i].Probabilities, replies[g.place].Probabilities...)
 		}
 	}
 	return picks, nil
@@ -136,8 +142,8 @@ func (in *inquiry) send(ctx context.Context, questions []Question) ([]Pick, erro
 	}
 	picks := make([]Pick, 0, len(questions))
 	for batch := range slices.Chunk(questions, size) {
-		reply, err := in.model.Provider.Ask(ctx, Request{State: in.state, Questions: batch})
-		in.requests += reply.Requests
+		reply, err := in.model.Provider.Ask(ctx, Request{Decision: in.decision, State: in.state, Questions: batch})
+		in.requests, in.tokens = in.requests+reply.Requests, in.tokens+reply.Tokens
 		if err == nil {
 			err = reply.check(batch)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // Provider is one way to get probabilities. It must be safe for concurrent use.
@@ -24,6 +25,7 @@ func (f ProviderFunc) Ask(ctx context.Context, request Request) (Reply, error) {
 
 // Request is a set of questions that fits a model's limits. A provider must not change it.
 type Request struct {
+	Decision  string // its name
 	State     json.RawMessage
 	Questions []Question
 }
@@ -33,6 +35,7 @@ type Reply struct {
 	Picks    []Pick // one a question, in order
 	Version  string // the model that answered, as its host names it
 	Requests int    // how many were sent to a host
+	Tokens   int    // how many the host says that it read
 }
 
 // Pick is a model's answer to one question.
@@ -41,6 +44,8 @@ type Pick struct {
 	Index int
 	// Probability is that of the option, of the statement, or of "undecided".
 	Probability float64
+	// Probabilities has one entry an option of a choice. It may be nil.
+	Probabilities []float64
 }
 
 // check refuses a reply that does not answer the questions.
@@ -55,6 +60,9 @@ func (r Reply) check(questions []Question) error {
 		}
 		if pick.Index < NoAnswer || pick.Index >= offered {
 			return fmt.Errorf("the answer to %s is an option that was not offered", question.ID)
+		}
+		if pick.Probabilities != nil && (len(pick.Probabilities) != offered || slices.ContainsFunc(pick.Probabilities, func(p float64) bool { return !IsProbability(p) })) {
+			return fmt.Errorf("the answer to %s does not give each option a probability between 0 and 1", question.ID)
 		}
 		if !IsProbability(pick.Probability) {
 			return fmt.Errorf("the answer to %s has the probability %v, which is not between 0 and 1", question.ID, pick.Probability)

@@ -54,7 +54,7 @@ func describe(span trace.Span, d *Decision, outcome *Outcome, i int) {
 	text("reason", string(outcome.Reason))
 	text("model", outcome.Model)
 	text("model_version", outcome.Version)
-	span.SetAttributes(attribute.Float64("judge.threshold", d.Threshold))
+	span.SetAttributes(attribute.Float64("judge.threshold", outcome.Threshold))
 	if outcome.Err != nil {
 		text("error", outcome.Err.Error())
 		span.SetStatus(codes.Error, outcome.Err.Error())

@@ -18,8 +18,11 @@ const rounding = 0.005 + 1e-9
 type envelope struct {
 	Model   string            `json:"model"`
 	Answers map[string]answer `json:"answers"`
-	Data    *envelope         `json:"data"`
-	Result  *envelope         `json:"result"`
+	Usage   struct {
+		InputTokens int `json:"input_tokens"`
+	} `json:"usage"`
+	Data   *envelope `json:"data"`
+	Result *envelope `json:"result"`
 }
 
 // answer has pointers so that a missing number does not become a confident 0.
@@ -48,7 +51,7 @@ func decode(body []byte, questions []question) (gate.Reply, error) {
 			return gate.Reply{}, fmt.Errorf("the answer to %s %w", q.ID, err)
 		}
 	}
-	return gate.Reply{Picks: picks, Version: inner.Model}, nil
+	return gate.Reply{Picks: picks, Version: inner.Model, Tokens: inner.Usage.InputTokens}, nil
 }
 
 func (a answer) pick(q question) (gate.Pick, error) {
@@ -85,8 +88,13 @@ func (a answer) chosen(keys []string) (gate.Pick, error) {
 		return gate.Pick{}, fmt.Errorf("has probabilities that add up to %.3g", sum)
 	case *p < highest-2*rounding:
 		return gate.Pick{}, errors.New("is not its most probable option")
-	case a.Choice == undecidedKey:
-		return gate.Pick{Index: gate.NoAnswer, Probability: *p}, nil
 	}
-	return gate.Pick{Index: slices.Index(keys, a.Choice), Probability: *p}, nil
+	// "undecided" is not among the keys, so its index is gate.NoAnswer.
+	pick := gate.Pick{Index: slices.Index(keys, a.Choice), Probability: *p, Probabilities: make([]float64, len(keys))}
+	for i, key := range keys {
+		if p := a.Probabilities[key]; p != nil {
+			pick.Probabilities[i] = *p
+		}
+	}
+	return pick, nil
 }

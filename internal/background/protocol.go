@@ -14,7 +14,7 @@ import (
 	"github.com/engine/engine/internal/secret"
 )
 
-// Argument, followed by a socket's path, makes the engine's own binary the background process.
+// Argument makes the engine's own binary the background process. A socket's path follows it.
 const Argument = "__engine_session"
 
 // DefaultIdle is how long the process waits for another command before it ends.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/modelhttp"
+	"github.com/engine/engine/internal/patience"
 	"github.com/engine/engine/plugins/sdk/llm"
 )
 
@@ -29,7 +30,7 @@ func (m Model) exchange(caller context.Context, request llm.Request) (reply llm.
 	ctx, span := m.startSpan(caller, request)
 	defer func() { endSpan(span, &response, err) }()
 	timeout := cmp.Or(m.Timeout, DefaultTimeout)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := patience.WithTimeout(ctx, timeout)
 	defer cancel()
 
 	via := &courier{host: m.host()}

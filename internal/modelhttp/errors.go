@@ -13,6 +13,8 @@ import (
 	"unicode"
 )
 
+const statusOverloaded = 529
+
 // Cause sorts failures by what would mend them.
 type Cause int
 
@@ -28,6 +30,8 @@ const (
 type Error struct {
 	Cause   Cause
 	Message string
+
+	rateLimited bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -131,7 +135,9 @@ func (h Host) refusal(status int, body []byte) *Error {
 	if said != "" {
 		said = " (" + said + ")"
 	}
-	return h.errorf(cause, "%s answered HTTP %d%s; %s", h.address(), status, said, remedy)
+	failure := h.errorf(cause, "%s answered HTTP %d%s; %s", h.address(), status, said, remedy)
+	failure.rateLimited = cause == Unavailable && (status == http.StatusTooManyRequests || status == statusOverloaded)
+	return failure
 }
 
 // Complaint finds the message in an error body of any known host, or gives "".

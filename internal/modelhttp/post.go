@@ -3,18 +3,26 @@
 package modelhttp
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"math"
+	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/hashicorp/go-cleanhttp"
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/engine/engine/internal/patience"
 )
 
 // MaxReplyBytes is the size of the largest reply that is read.
 const MaxReplyBytes = 8 << 20
+
+// LongestRateLimit is how long one patient request waits for a host that keeps refusing it.
+const LongestRateLimit = time.Hour
 
 const (
 	retries     = 2
@@ -42,6 +50,13 @@ type Host struct {
 	KeyEnv             string // the variable that holds the key, for messages
 }
 
+type withheldKey struct{}
+
+// Withhold makes every request under the context fail unsent, after it has been shown.
+func Withhold(ctx context.Context, show func(address string, body []byte)) context.Context {
+	return context.WithValue(ctx, withheldKey{}, show)
+}
+
 // Post sends a JSON body and returns that of a successful reply. It counts the
 // attempts even when it fails. Its error is that of ctx or an *Error.
 func (h Host) Post(ctx context.Context, body []byte) (reply []byte, attempts int, err error) {
@@ -49,17 +64,30 @@ func (h Host) Post(ctx context.Context, body []byte) (reply []byte, attempts int
 	if failure != nil {
 		return nil, 0, failure
 	}
+	if show, ok := ctx.Value(withheldKey{}).(func(string, []byte)); ok {
+		show(h.address(), body)
+		return nil, 0, h.errorf(Content, "the request was withheld")
+	}
 	var wait time.Duration
+	var limitedSince time.Time
+	failures := 0
 	retrying := retryablehttp.Client{
 		HTTPClient:   client,
-		RetryMax:     retries,
+		RetryMax:     math.MaxInt,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		Backoff:      func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return wait },
 		CheckRetry: func(ctx context.Context, response *http.Response, err error) (bool, error) {
 			wait = waitAfter(response, attempts)
 			attempts++
 			reply, failure = h.read(response, err)
-			return failure != nil && failure.Cause == Unavailable && worthWaiting(ctx, wait), nil
+			if failure != nil && failure.rateLimited && patience.Has(ctx) {
+				limitedSince = cmp.Or(limitedSince, time.Now())
+				patience.Wait(ctx, min(wait+rand.N(wait/4+1), LongestRateLimit)) // spread out, so that the waiting do not all return at once
+				wait = 0
+				return time.Since(limitedSince) < LongestRateLimit, nil
+			}
+			failures++
+			return failure != nil && failure.Cause == Unavailable && failures <= retries && worthWaiting(ctx, wait), nil
 		},
 	}
 	// CheckRetry has seen every outcome but the end of ctx.
@@ -68,7 +96,7 @@ func (h Host) Post(ctx context.Context, body []byte) (reply []byte, attempts int
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, attempts, ctx.Err()
+		return nil, attempts, context.Cause(ctx)
 	case failure != nil:
 		return nil, attempts, failure
 	}
@@ -130,7 +158,7 @@ func waitAfter(response *http.Response, retry int) time.Duration {
 			return max(0, time.Until(date))
 		}
 	}
-	return firstWait << retry
+	return firstWait << min(retry, 6)
 }
 
 // worthWaiting is false when the wait would outlast the caller, who is better served by the cause at once.
