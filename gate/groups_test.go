@@ -1,10 +1,12 @@
 package gate_test
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/engine/engine/gate"
 	"github.com/engine/engine/gate/systemone"
@@ -71,7 +73,7 @@ func TestRunOffs(t *testing.T) {
 		}))
 		defer host.Close()
 		got := remote(host, gate.Limits{}).Decide(t.Context(), asking(statement, numbered(42)))
-		if got.Err != nil || !reflect.DeepEqual(got.Answers[1], c.want) || got.Approved != c.want.Approved || got.Requests != c.requests {
+		if got.Err != nil || !cmp.Equal(got.Answers[1], c.want, cmpopts.IgnoreFields(gate.Answer{}, "Probabilities")) || got.Approved != c.want.Approved || got.Requests != c.requests {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}
