@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/engine/engine/gate"
+	"github.com/engine/engine/internal/modelhttp"
 )
 
 func newDestination(name, address, receives string) Destination {
@@ -51,11 +52,11 @@ type announced struct {
 }
 
 func (a announced) Ask(ctx context.Context, request gate.Request) (gate.Reply, error) {
-	a.announce()
+	if !modelhttp.Withheld(ctx) {
+		a.announce()
+	}
 	return a.Provider.Ask(ctx, request)
 }
 
 // Traits passes on the provider's limits.
-func (a announced) Traits() gate.Traits {
-	return a.Provider.(interface{ Traits() gate.Traits }).Traits()
-}
+func (a announced) Traits() gate.Traits { return gate.TraitsOf(a.Provider) }

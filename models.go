@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -11,21 +12,13 @@ import (
 
 	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/gate"
+	"github.com/engine/engine/gate/logprobs"
 	"github.com/engine/engine/gate/match"
+	"github.com/engine/engine/gate/openai"
 	"github.com/engine/engine/gate/systemone"
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/chat"
-)
-
-var (
-	decisionPresets = map[string]dsl.DecisionModel{
-		"typesafe": {Host: dsl.Host{URL: "https://api.typesafe.ai/v1/systemone", APIKeyEnv: "TYPESAFE_API_KEY"}, MaxOptions: 255, MaxQuestions: 512},
-		"ollama":   {Host: dsl.Host{URL: "http://localhost:11434/v1/systemone"}, MaxOptions: 26, MaxQuestions: 64},
-	}
-	chatPresets = map[string]dsl.Host{
-		"openai": {URL: "https://api.openai.com/v1", APIKeyEnv: "OPENAI_API_KEY"},
-		"ollama": {URL: "http://localhost:11434/v1"},
-	}
+	"github.com/engine/engine/internal/modelhttp"
 )
 
 // connectModels sets up the gate and its switches, and returns the chat actions.
@@ -46,17 +39,18 @@ func (p *Project) connectModels() ([]action.Action, error) {
 
 	hosts := maps.Clone(config.ChatModels)
 	if choice := cmp.Or(options.ChatModel, getenv("ENGINE_CHAT_MODEL")); choice != "" {
-		host, model, err := preset("chat", chatPresets, choice)
-		if err != nil {
+		if hosts["default"], err = chatChoice(choice); err != nil {
 			return nil, err
 		}
-		host.Model = model
-		hosts["default"] = host
 	}
 	p.chatSlots = slices.Sorted(maps.Keys(hosts))
 	slots := map[string]chat.Model{}
 	for _, slot := range p.chatSlots {
-		host, receives := hosts[slot], "goals, test plans, knowledge and page text"
+		host, err := withChatPreset(hosts[slot])
+		if err != nil {
+			return nil, fmt.Errorf("chat_model %q: %w", slot, err)
+		}
+		receives := "goals, test plans, knowledge and page text"
 		if slot == "vision" {
 			receives = "screenshots and page text"
 		}
@@ -92,33 +86,51 @@ func (p *Project) decisionModels(choice string) ([]gate.Model, error) {
 			continue
 		}
 		declared, ok := p.config.DecisionModels[name]
+		var err error
 		if !ok && choice != "" {
-			host, model, err := preset("decision", decisionPresets, name)
-			if err != nil {
-				return nil, fmt.Errorf("%w; or give match, none, or the name of a decision_model block", err)
+			if declared, err = decisionChoice(name); err != nil {
+				return nil, err
 			}
-			declared, declared.Model = host, model
 		}
-		models = append(models, gate.Model{
-			Name: name,
-			Provider: announced{
-				Provider: systemone.New(systemone.Config{URL: declared.URL, Model: declared.Model, APIKey: getenv(declared.APIKeyEnv), KeyEnv: declared.APIKeyEnv}),
-				announce: p.addModelHost("decision model "+name, declared.URL, "the state of decisions, which includes page text"),
-			},
-			Limits: gate.Limits{MaxOptions: declared.MaxOptions, MaxQuestions: declared.MaxQuestions},
-		})
+		if declared, err = withDecisionPreset(declared); err != nil {
+			return nil, fmt.Errorf("decision model %q: %w", name, err)
+		}
+		model := gate.Model{
+			Name: name, Provider: p.decisionProvider(name, declared),
+			Limits: gate.Limits{MaxOptions: declared.MaxOptions, MaxQuestions: declared.MaxQuestions, MaxBytes: declared.MaxBytes},
+		}
+		if declared.Price != nil {
+			model.Price = *declared.Price
+		}
+		models = append(models, model)
 	}
 	return models, nil
 }
 
-// preset splits HOST/MODEL and looks the host up.
-func preset[T any](kind string, presets map[string]T, choice string) (host T, model string, err error) {
-	name, model, _ := strings.Cut(choice, "/")
-	host, ok := presets[name]
-	if !ok || model == "" {
-		return host, "", fmt.Errorf("unknown %s model %q; write HOST/MODEL, where HOST is one of: %s", kind, choice, strings.Join(slices.Sorted(maps.Keys(presets)), ", "))
+func (p *Project) decisionProvider(name string, declared dsl.DecisionModel) gate.Provider {
+	if declared.Provider == dsl.ProviderPlugin {
+		return unusable(fmt.Errorf("the plugin %s cannot answer decisions in this build; use another provider", declared.Plugin))
 	}
-	return host, model, nil
+	announce := p.addModelHost("decision model "+name, declared.URL, "the state of decisions, which includes page text")
+	address, err := withAccount(declared.URL)
+	if err != nil {
+		return unusable(err)
+	}
+	host := modelhttp.Host{URL: address, Model: declared.Model, APIKey: getenv(declared.APIKeyEnv), KeyEnv: declared.APIKeyEnv}
+	switch declared.Provider {
+	case dsl.ProviderOpenAI:
+		return announced{openai.New(host), announce}
+	case dsl.ProviderLogprobs:
+		return announced{logprobs.New(host, chatPresets[declared.Preset].dialect), announce}
+	}
+	return announced{systemone.New(host), announce}
+}
+
+// unusable stands for a model that lacks a setting. As with a missing key, it is paused and the project runs on.
+func unusable(cause error) gate.Provider {
+	return gate.ProviderFunc(func(context.Context, gate.Request) (gate.Reply, error) {
+		return gate.Reply{}, &gate.Failure{Fault: gate.FaultOfSetup, Err: cause}
+	})
 }
 
 // getenv drops the white space that pasting leaves around a key or a setting.

@@ -19,6 +19,7 @@ type Gate struct {
 // link is a model in the chain.
 type link struct {
 	Model
+	size   func(Request) int
 	health health
 }
 
@@ -30,16 +31,24 @@ func New(models []Model, warn func(message string)) *Gate {
 	}
 	g := &Gate{}
 	for _, model := range models {
-		var traits Traits
-		if described, ok := model.Provider.(interface{ Traits() Traits }); ok {
-			traits = described.Traits()
+		traits := TraitsOf(model.Provider)
+		model.Limits = model.Limits.within(traits)
+		if traits.Size == nil {
+			traits.Size = textSize
 		}
-		model.Limits.MaxOptions = cmp.Or(model.Limits.MaxOptions, traits.Limits.MaxOptions)
-		model.Limits.MaxQuestions = cmp.Or(model.Limits.MaxQuestions, traits.Limits.MaxQuestions)
 		g.understands = g.understands || !traits.WordsOnly
-		g.models = append(g.models, &link{Model: model, health: health{name: model.Name, warn: warn}})
+		g.models = append(g.models, &link{Model: model, size: traits.Size, health: health{name: model.Name, warn: warn}})
 	}
 	return g
+}
+
+// Models gives the chain in order, with the limits that are in effect.
+func (g *Gate) Models() []Model {
+	models := make([]Model, len(g.models))
+	for i, link := range g.models {
+		models[i] = link.Model
+	}
+	return models
 }
 
 // HasModel reports whether any model is configured.
@@ -94,7 +103,7 @@ func (m *link) decide(ctx, caller context.Context, d *Decision) (outcome Outcome
 	if err := m.health.admit(); err != nil {
 		return Outcome{Reason: RequestFailed, Err: err}, false
 	}
-	asking := inquiry{model: &m.Model, decision: d.Name, state: d.State}
+	asking := inquiry{model: &m.Model, size: m.size, decision: d.Name, state: d.State}
 	picks, err := asking.answer(ctx, d.Questions)
 	switch {
 	case caller.Err() != nil:

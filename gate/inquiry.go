@@ -3,13 +3,14 @@ package gate
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
-	"strconv"
 )
 
 // inquiry gets one model's answers to one decision, in requests that fit the model's limits.
 type inquiry struct {
 	model    *Model
+	size     func(Request) int
 	decision string
 	state    json.RawMessage
 	requests int
@@ -24,15 +25,24 @@ type inquiry struct {
 // answer is as sure as its weakest link: each win of the chosen option, and
 // each "undecided" that dismissed a whole group of its rivals.
 func (in *inquiry) answer(ctx context.Context, questions []Question) ([]Pick, error) {
-	if !slices.ContainsFunc(questions, func(q Question) bool { return !q.sendable() || in.groupCount(&q) > 1 }) {
-		return in.send(ctx, questions)
+	if !slices.ContainsFunc(questions, func(q Question) bool { return !q.sendable() }) && in.fits(questions...) {
+		return in.ask(ctx, questions)
 	}
 
 	var round []Question
 	groups := make([][]group, len(questions))
 	for i, question := range questions {
-		if question.sendable() {
-			groups[i], round = in.split(question, round)
+		if !question.sendable() {
+			continue
+		}
+		parts, err := in.split(question)
+		if err != nil {
+			return nil, err
+		}
+		first := 0
+		for _, part := range parts {
+			groups[i], round = append(groups[i], group{place: len(round), first: first}), append(round, part)
+			first += len(part.Options)
 		}
 	}
 	replies, err := in.send(ctx, round)
@@ -66,9 +76,7 @@ func (in *inquiry) answer(ctx context.Context, questions []Question) ([]Pick, er
 		}
 	}
 	for i := range picks {
-		for _, g := range groups[i] {
-			picks[i].Probabilities = append(picks[i].Probabilities, replies[g.place].Probabilities...)
-		}
+		picks[i].Probabilities = joined(groups[i], replies)
 	}
 	return picks, nil
 }
@@ -79,27 +87,15 @@ type group struct {
 	first int // its first option's index in the whole list
 }
 
-func (in *inquiry) groupCount(q *Question) int {
-	if !q.Choice || in.model.Limits.MaxOptions <= 0 {
-		return 1
-	}
-	size := max(1, in.model.Limits.MaxOptions-1) // one place is for "undecided"
-	return (len(q.Options) + size - 1) / size
-}
-
-// split adds a question to a round, in groups of even size, since an option
-// that stood nearly alone would win too easily.
-func (in *inquiry) split(q Question, round []Question) ([]group, []Question) {
-	groups := make([]group, in.groupCount(&q))
-	for i := range groups {
-		first, end := i*len(q.Options)/len(groups), (i+1)*len(q.Options)/len(groups)
-		part := q
-		if len(groups) > 1 {
-			part.ID, part.Options = q.ID+".group"+strconv.Itoa(i+1), q.Options[first:end]
+// joined gives the groups' probabilities in the order of the options, or nil if a group has none.
+func joined(groups []group, replies []Pick) (all []float64) {
+	for _, g := range groups {
+		if replies[g.place].Probabilities == nil {
+			return nil
 		}
-		groups[i], round = group{place: len(round), first: first}, append(round, part)
+		all = append(all, replies[g.place].Probabilities...)
 	}
-	return groups, round
+	return all
 }
 
 // contest is what the groups of one question said.
@@ -134,23 +130,33 @@ func (c contest) winner(claim int, runOff float64) Pick {
 	return Pick{Index: c.claims[claim].Index, Probability: min(c.claims[claim].Probability, c.ceiling, runOff)}
 }
 
-// send asks questions whose options fit, in as few requests as the model takes.
+// send asks questions that each fit, in as few requests as the model takes.
 func (in *inquiry) send(ctx context.Context, questions []Question) ([]Pick, error) {
-	size := in.model.Limits.MaxQuestions
-	if size <= 0 {
-		size = len(questions)
-	}
 	picks := make([]Pick, 0, len(questions))
-	for batch := range slices.Chunk(questions, size) {
-		reply, err := in.model.Provider.Ask(ctx, Request{Decision: in.decision, State: in.state, Questions: batch})
-		in.requests, in.tokens = in.requests+reply.Requests, in.tokens+reply.Tokens
-		if err == nil {
-			err = reply.check(batch)
-		}
+	for len(picks) < len(questions) {
+		more, err := in.ask(ctx, in.nextBatch(questions[len(picks):]))
 		if err != nil {
 			return nil, err
 		}
-		picks, in.version = append(picks, reply.Picks...), reply.Version
+		picks = append(picks, more...)
 	}
 	return picks, nil
+}
+
+func (in *inquiry) request(questions []Question) Request {
+	return Request{Decision: in.decision, State: in.state, Questions: questions}
+}
+
+// ask sends one request. A threshold belongs to one version of a model, so all replies must be from the same.
+func (in *inquiry) ask(ctx context.Context, questions []Question) ([]Pick, error) {
+	reply, err := in.model.Provider.Ask(ctx, in.request(questions))
+	in.requests, in.tokens = in.requests+reply.Requests, in.tokens+reply.Tokens
+	if err != nil {
+		return nil, err
+	}
+	if in.version != "" && reply.Version != in.version {
+		return nil, &Failure{Fault: FaultOfRequest, Err: fmt.Errorf("the host answered one decision with both %q and %q; name one version of the model", in.version, reply.Version)}
+	}
+	in.version = reply.Version
+	return reply.Picks, reply.check(questions)
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -79,6 +80,22 @@ func IsProbability(p float64) bool { return p >= 0 && p <= 1 }
 type Limits struct {
 	MaxOptions   int // in one choice, counting "undecided"
 	MaxQuestions int
+	MaxBytes     int // as Traits.Size counts them
+}
+
+// within fills each limit from a provider's traits, or lowers it to them if they are a cap.
+func (l Limits) within(traits Traits) Limits {
+	limit := func(set, own int) int {
+		if set == 0 || traits.Capped && (set < 0 || set > own) {
+			return own
+		}
+		return set
+	}
+	return Limits{
+		MaxOptions:   limit(l.MaxOptions, traits.Limits.MaxOptions),
+		MaxQuestions: limit(l.MaxQuestions, traits.Limits.MaxQuestions),
+		MaxBytes:     cmp.Or(l.MaxBytes, traits.Limits.MaxBytes),
+	}
 }
 
 // Traits describe a kind of provider. A Provider states them with a method `Traits() Traits`.
@@ -87,6 +104,18 @@ type Traits struct {
 	WordsOnly bool
 	// Limits apply where the Model sets none.
 	Limits Limits
+	// Capped means that a Model cannot raise the limits on options and questions.
+	Capped bool
+	// Size gives the bytes that a request takes on the wire. Without it, the request's texts are counted.
+	Size func(Request) int
+}
+
+// TraitsOf gives the traits that a provider states, if any.
+func TraitsOf(provider Provider) Traits {
+	if described, ok := provider.(interface{ Traits() Traits }); ok {
+		return described.Traits()
+	}
+	return Traits{}
 }
 
 // Model is a configured decision model.
@@ -94,7 +123,12 @@ type Model struct {
 	Name     string
 	Provider Provider
 	Limits   Limits
+	// Price is in US dollars for a million input tokens; 0 if free or unknown.
+	Price float64
 }
+
+// WordsOnly reports whether the model answers only questions that have a Match.
+func (m Model) WordsOnly() bool { return TraitsOf(m.Provider).WordsOnly }
 
 // Fault says what a failure tells about later requests.
 type Fault int

@@ -80,6 +80,31 @@ func TestAccuracyOnElementChoices(t *testing.T) {
 	}
 }
 
+// With the right controls removed, any approval is wrong. match ignores case and punctuation,
+// so it takes "Submit" for a missing "submit". It must take nothing else.
+func TestAccuracyWithoutTheRightControl(t *testing.T) {
+	var rows, approvals int
+	for _, c := range slices.Concat(miniwob(t), laya(t)) {
+		var wrong []string
+		for i, option := range c.options {
+			if !slices.Contains(c.correct, i) {
+				wrong = append(wrong, option)
+			}
+		}
+		if len(wrong) == 0 {
+			continue
+		}
+		rows++
+		if got := choose(t, c.instruction, wrong); got >= 0 {
+			approvals++
+			if !strings.EqualFold(strings.ReplaceAll(wrong[got], ".", ""), strings.ReplaceAll(c.options[c.correct[0]], ".", "")) {
+				t.Errorf("%s: approved %q", c.instruction, wrong[got])
+			}
+		}
+	}
+	t.Logf("%d rows, %d approved", rows, approvals)
+}
+
 func count(holds bool) int {
 	if holds {
 		return 1

@@ -1,59 +1,85 @@
 // Package systemone asks decision models over the System One protocol, which
-// TypeSafe, OpenRouter, Perplexity, Ollama, llama.cpp and others serve.
+// TypeSafe, OpenRouter, Vercel, Cloudflare, Perplexity, Ollama, llama.cpp and others serve.
 package systemone
 
 import (
-	"context"
-	"errors"
-	"fmt"
+	"cmp"
+	"encoding/json"
 
 	"github.com/engine/engine/gate"
+	"github.com/engine/engine/gate/internal/wire"
 	"github.com/engine/engine/internal/modelhttp"
 )
 
-// Config names a model on a host.
-type Config struct {
-	URL    string // the whole route, such as https://api.typesafe.ai/v1/systemone
-	Model  string
-	APIKey string // empty for a host that needs none
-	KeyEnv string // the variable that holds the key, for messages
-}
+const statement = "noul"
 
-type provider struct{ host modelhttp.Host }
+// Config names a model on a host. Its URL is the whole route, such as https://api.typesafe.ai/v1/systemone.
+type Config = modelhttp.Host
 
 // New makes a provider. It sends nothing until it is asked.
-func New(config Config) gate.Provider { return provider{modelhttp.Host(config)} }
-
-// Traits gives Ollama's limits, which are safe on other hosts too.
-func (provider) Traits() gate.Traits {
-	return gate.Traits{Limits: gate.Limits{MaxOptions: 26, MaxQuestions: 64}}
+// Its default limits are Ollama's, which are safe on other hosts too.
+func New(config Config) gate.Provider {
+	return wire.Provider{Host: config, Codec: wire.Codec{
+		Route:  "a System One route and the model a decision model",
+		Limits: gate.Limits{MaxOptions: 26, MaxQuestions: 64, MaxBytes: 64 << 10},
+		Encode: encode, Decode: decode,
+	}}
 }
 
-func (p provider) Ask(ctx context.Context, request gate.Request) (gate.Reply, error) {
-	questions := name(request.Questions)
-	body, err := encode(p.host.Model, request.State, questions)
-	if err != nil {
-		return gate.Reply{}, &gate.Failure{Fault: gate.FaultOfRequest, Err: err}
+func encode(model string, state []byte, questions []wire.Question) any {
+	all := make(wire.Object, len(questions))
+	for i, q := range questions {
+		all[i] = wire.Member{Key: q.Name, Value: encodeQuestion(q)}
 	}
-	body, attempts, err := p.host.Post(ctx, body)
-	if err != nil {
-		return gate.Reply{Requests: attempts}, &gate.Failure{Fault: faultOf(err), Err: err}
-	}
-	reply, err := decode(body, questions)
-	reply.Requests, reply.Version = attempts, p.host.Excerpt(reply.Version)
-	if err != nil {
-		return reply, fmt.Errorf("the reply is unusable: %s; check that the url is a System One route and the model a decision model", p.host.Excerpt(err.Error()))
-	}
-	return reply, nil
+	return wire.Object{{Key: "model", Value: model}, {Key: "state", Value: json.RawMessage(state)}, {Key: "questions", Value: all}}
 }
 
-func faultOf(err error) gate.Fault {
-	failure, ok := errors.AsType[*modelhttp.Error](err)
-	switch {
-	case ok && failure.Cause == modelhttp.Setup:
-		return gate.FaultOfSetup
-	case ok && failure.Cause == modelhttp.Content:
-		return gate.FaultOfRequest
+func encodeQuestion(q wire.Question) wire.Object {
+	instructions := wire.Member{Key: "instructions", Value: q.Instructions}
+	if q.Options == nil {
+		return wire.Object{{Key: "type", Value: statement}, instructions}
 	}
-	return gate.FaultOfHost
+	criteria := make(wire.Object, len(q.Options))
+	for i, option := range q.Options {
+		criteria[i] = wire.Member{Key: option.Key, Value: option.Label}
+	}
+	return wire.Object{{Key: "type", Value: wire.Choice}, instructions, {Key: "criteria", Value: criteria}}
+}
+
+// envelope is a reply, which some hosts wrap in "data" or "result", or in both.
+type envelope struct {
+	Model   string            `json:"model"`
+	Answers map[string]answer `json:"answers"`
+	Usage   struct {
+		InputTokens int  `json:"input_tokens"`
+		Truncated   bool `json:"truncated"`
+	} `json:"usage"`
+	Data   *envelope `json:"data"`
+	Result *envelope `json:"result"`
+}
+
+type answer struct {
+	Type          string              `json:"type"`
+	Yes           *float64            `json:"noul"`
+	Choice        string              `json:"choice"`
+	Probabilities map[string]*float64 `json:"probabilities"`
+}
+
+func decode(body []byte, questions []wire.Question) (reply gate.Reply, err error) {
+	inner := new(envelope)
+	if err := wire.Unmarshal(body, inner); err != nil {
+		return reply, err
+	}
+	for inner != nil && inner.Answers == nil {
+		inner = cmp.Or(inner.Result, inner.Data)
+	}
+	if inner == nil {
+		return reply, wire.NoAnswers(body)
+	}
+	reply.Version, reply.Tokens = inner.Model, inner.Usage.InputTokens
+	if inner.Usage.Truncated {
+		return reply, wire.ErrStateCut
+	}
+	reply.Picks, err = wire.Picks(questions, statement, func(i int) wire.Answer { return wire.Answer(inner.Answers[questions[i].Name]) })
+	return reply, err
 }

@@ -47,7 +47,7 @@ func TestRecordedProviders(t *testing.T) {
 		"perplexity": {0.9996823641835084, 0.48236485816881347}, "codiv": {0.9999936640514896, 0.9964152018621846},
 	} {
 		got := decide(t, raw(200, string(modeltest.Data(t, "systemone-wire/providers/"+name+".json"))), billing, tone)
-		if got.Err != nil || got.Version == "" || got.Answers[0].Probability != want[0] || got.Answers[1].Index != 1 || got.Answers[1].Probability != want[1] {
+		if got.Err != nil || got.Version == "" || got.Tokens == 0 || got.Answers[1].Probabilities[1] != want[1] || got.Answers[0].Probability != want[0] || got.Answers[1].Index != 1 || got.Answers[1].Probability != want[1] {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -64,8 +64,8 @@ func TestRecordedExchanges(t *testing.T) {
 		questions []gate.Question
 		want      string
 	}{
-		"test_output_model":                      {[]gate.Question{pick("irreversible"), pick("verdict", "run", "ask", "reject")}, "[{0 0.65 false} {1 0.74 true}]"},
-		"test_nested_fields_lists_and_optionals": {[]gate.Question{pick("areas.bug"), pick("plan", "enterprise", "free", "none", "pro")}, "[{0 0.57 false} {3 1 true}]"},
+		"test_output_model":                      {[]gate.Question{pick("irreversible"), pick("verdict", "run", "ask", "reject")}, "[{0 0.65 false []} {1 0.74 true [0.12 0.74 0.14]}]"},
+		"test_nested_fields_lists_and_optionals": {[]gate.Question{pick("areas.bug"), pick("plan", "enterprise", "free", "none", "pro")}, "[{0 0.57 false []} {3 1 true [0 0 0 1]}]"},
 		"test_rubric_output":                     {[]gate.Question{pick("clarity")}, "wrong type"}, // the gate asks for no scores
 		"test_http_error":                        {[]gate.Question{pick("response")}, "Cannot authenticate"},
 	}
@@ -132,6 +132,15 @@ func TestFailuresNameTheirRemedyAndHideTheKey(t *testing.T) {
 		{raw(400, `{"detail":{"error_type":"max_tokens_exceeded"}}`), "less text", gate.FaultOfRequest, 1},
 		{raw(500, `{"error":{"message":"input (774 tokens) is too large to process"}}`), "less text", gate.FaultOfRequest, 1},
 		{raw(422, `{"detail":[{"msg":"Field required","input":"private"}]}`), "(Field required)", gate.FaultOfRequest, 1},
+		{raw(429, `{"success":false,"errors":[{"code":4006,"message":"daily free allocation used"}]}`), "allowance", gate.FaultOfSetup, 1},
+		{raw(400, `{"success":false,"errors":[{"code":7000,"message":"No route for that URI"}]}`), "model's name", gate.FaultOfSetup, 1},
+		{raw(403, `{"error":{"type":"customer_verification_required"}}`), "payment card", gate.FaultOfSetup, 1},
+		{raw(429, `{"error":{"code":"insufficient_quota","message":"No."}}`), "credit", gate.FaultOfSetup, 1},
+		{raw(429, `{"error":{"message":"Request too large for this tier"}}`), "less text", gate.FaultOfRequest, 1},
+		{raw(400, `{"error":{"code":null,"message":"This model's maximum context length is 262144"}}`), "less text", gate.FaultOfRequest, 1},
+		{raw(200, `{"answers":{"tone":{"type":"choice","choice":"calm","probabilities":{"calm":1}}},"usage":{"truncated":true}}`), "cut the state", gate.FaultOfRequest, 1},
+		{always(modeltest.Raw(429, `[{"error":{"status":"RESOURCE_EXHAUSTED","message":"You exceeded your current quota"}}]`).WithHeader("retry-after-ms", "0")), "rate limit", gate.FaultOfHost, 3},
+		{always(modeltest.Raw(429, `{"errors":[{"code":3040,"message":"Capacity"}]}`).WithHeader("retry-after-ms", "0")), "rate limit", gate.FaultOfHost, 3},
 		{busy(529), "try later", gate.FaultOfHost, 3},
 		{always(modeltest.RateLimited(30 * time.Second)), "rate limit", gate.FaultOfHost, 1},
 		{always(modeltest.RateLimited(0).WithHeader("retry-after-ms", "30000")), "rate limit", gate.FaultOfHost, 1},
@@ -214,4 +223,25 @@ func TestParallelDecisionsReuseConnections(t *testing.T) {
 	if got := host.Connections(); got != parallel {
 		t.Errorf("%d connections, want %d", got, parallel)
 	}
+}
+
+// The server's share of the two cores counts too.
+func BenchmarkLoopbackChoiceAmong20(b *testing.B) {
+	question := gate.Question{ID: "target", Text: "Which control opens the cart?", Choice: true}
+	for i := range 20 {
+		question.Options = append(question.Options, fmt.Sprintf("link Product %d (Catalogue)", i))
+	}
+	host := modeltest.TypeSafe(modeltest.Account{}, modeltest.Overconfident())
+	defer host.Close()
+	g := gate.New([]gate.Model{{Provider: systemone.New(systemone.Config{URL: host.URL, Model: "jev"})}}, nil)
+	d := gate.Decision{State: json.RawMessage(`{"text":"` + strings.Repeat("word ", 200) + `"}`), Questions: []gate.Question{question}}
+	b.SetParallelism(4)
+	b.RunParallel(func(more *testing.PB) {
+		for more.Next() {
+			if got := g.Decide(b.Context(), d); !got.Approved {
+				b.Errorf("got %+v", got)
+			}
+		}
+	})
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "decisions/s")
 }

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
-	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
 
@@ -17,8 +15,6 @@ import (
 	"github.com/engine/engine/internal/patience"
 	"github.com/engine/engine/plugins/sdk/llm"
 )
-
-const route = "/chat/completions"
 
 // exchange is one request and its reply, timed, metered and traced.
 func (m Model) exchange(caller context.Context, request llm.Request) (reply llm.Reply, err error) {
@@ -59,14 +55,8 @@ func (m Model) broke(code, format string, args ...any) error {
 	return action.Break(code, "chat model %q: "+format, append([]any{m.Model}, args...)...)
 }
 
-// host takes the API's base or the whole route, and keeps any query.
 func (m Model) host() modelhttp.Host {
-	host := modelhttp.Host{URL: m.URL, Model: m.Model, APIKey: m.APIKey, KeyEnv: m.KeyEnv}
-	if address, err := url.Parse(m.URL); err == nil {
-		address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), route) + route
-		host.URL = address.String()
-	}
-	return host
+	return modelhttp.Host{URL: m.URL, Model: m.Model, APIKey: m.APIKey, KeyEnv: m.KeyEnv}.Chat()
 }
 
 // courier carries one of the library's requests through modelhttp, which owns the address, key and retries.
@@ -76,14 +66,7 @@ type courier struct {
 }
 
 func (c *courier) send(ctx context.Context, request openai.ChatCompletionRequest) (openai.ChatCompletionResponse, error) {
-	client := openai.NewClientWithConfig(openai.ClientConfig{HTTPClient: c})
-	response, err := client.CreateChatCompletion(ctx, request)
-	// Most hosts know only max_tokens, but OpenAI's reasoning models refuse it.
-	if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) {
-		request.MaxTokens, request.MaxCompletionTokens = 0, request.MaxTokens //nolint:staticcheck // deprecated only at OpenAI
-		return client.CreateChatCompletion(ctx, request)
-	}
-	return response, err
+	return openai.NewClientWithConfig(openai.ClientConfig{HTTPClient: c}).CreateChatCompletion(ctx, request)
 }
 
 func (c *courier) Do(request *http.Request) (*http.Response, error) {

@@ -26,6 +26,9 @@ func given(value json.RawMessage) bool { return len(value) > 0 && string(value) 
 
 func encode(model string, request llm.Request) (openai.ChatCompletionRequest, error) {
 	wire := openai.ChatCompletionRequest{Model: model, MaxTokens: request.MaxTokens}
+	if modelhttp.IsReasoningModel(model) {
+		wire = openai.ChatCompletionRequest{Model: model, MaxCompletionTokens: request.MaxTokens}
+	}
 	switch {
 	case len(request.Messages) == 0:
 		return wire, action.Invalid("messages is empty; give at least one message")

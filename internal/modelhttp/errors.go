@@ -15,6 +15,13 @@ import (
 
 const statusOverloaded = 529
 
+// Codes in error bodies that tell more than the status does.
+const (
+	cloudflareAllowanceSpent = "4006"
+	cloudflareNoRoute        = "7000"
+	googleRateLimit          = "RESOURCE_EXHAUSTED" // worded like OpenAI's lack of credit
+)
+
 // Cause sorts failures by what would mend them.
 type Cause int
 
@@ -110,24 +117,33 @@ func (h Host) refusal(status int, body []byte) *Error {
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(lower, phrase) })
 	}
+	codes := codesIn(body)
+	coded := func(wanted ...string) bool {
+		return slices.ContainsFunc(wanted, func(code string) bool { return slices.Contains(codes, code) })
+	}
 	cause, remedy := Content, "check what the request holds"
 	switch {
 	case status == http.StatusForbidden && isHTML(body):
 		remedy = "a firewall refused what the request holds"
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case coded("customer_verification_required"):
+		cause, remedy = Setup, "add a payment card to the account"
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusBadRequest && says("api key not valid", "valid api key"):
 		cause, remedy = Setup, h.keyRemedy()
-	case status == http.StatusPaymentRequired, says("insufficient_quota", "exceeded your current quota"):
+	case status == http.StatusPaymentRequired, coded("insufficient_quota"),
+		says("insufficient_quota", "exceeded your current quota") && !coded(googleRateLimit):
 		cause, remedy = Setup, "add credit to the account"
-	case status == http.StatusTooManyRequests:
+	case coded(cloudflareAllowanceSpent):
+		cause, remedy = Setup, "the day's allowance is spent; wait for the next, or change the account's plan"
+	case status == http.StatusTooManyRequests && !says("request too large"):
 		cause, remedy = Unavailable, "the rate limit is reached; try later, or run fewer steps in parallel"
-	case status == http.StatusRequestEntityTooLarge, says("max_tokens_exceeded", "context length", "too large to process"):
-		remedy = "the request is too long for the model; send less text"
+	case status == http.StatusRequestEntityTooLarge, says("max_tokens_exceeded", "context length", "context size", "too large to process", "request too large"):
+		remedy = "the request is too long for the model; send less text, or give the model a longer context"
 	case says("too many choices", "too many options", "candidates"):
 		remedy = "lower max_options to the host's limit"
 	case says("questions must contain"):
 		remedy = "lower max_questions to the host's limit"
 	case status/100 == 3, status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,
-		status == http.StatusBadRequest && says("unknown model", "invalid model", "not a valid model", "model not found", "decision model", "api_usage_error"):
+		coded(cloudflareNoRoute), status == http.StatusBadRequest && says("unknown model", "invalid model", "not a valid model", "model not found", "decision model", "api_usage_error"):
 		cause, remedy = Setup, fmt.Sprintf("check the url and the model's name, %q", h.Model)
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
 		cause, remedy = Unavailable, "the host has trouble; try later"
@@ -138,38 +154,4 @@ func (h Host) refusal(status int, body []byte) *Error {
 	failure := h.errorf(cause, "%s answered HTTP %d%s; %s", h.address(), status, said, remedy)
 	failure.rateLimited = cause == Unavailable && (status == http.StatusTooManyRequests || status == statusOverloaded)
 	return failure
-}
-
-// Complaint finds the message in an error body of any known host, or gives "".
-func Complaint(body []byte) string {
-	var decoded any
-	if json.Unmarshal(body, &decoded) == nil {
-		return messageIn(decoded)
-	}
-	if isHTML(body) {
-		return ""
-	}
-	return string(body)
-}
-
-// messageIn reads only known fields, because others echo the request.
-func messageIn(value any) string {
-	var parts []any
-	switch value := value.(type) {
-	case string:
-		return value
-	case []any:
-		parts = value
-	case map[string]any:
-		for _, key := range [...]string{"error", "errors", "detail", "error_type", "message", "msg"} {
-			parts = append(parts, value[key])
-		}
-	}
-	var messages []string
-	for _, part := range parts {
-		if message := messageIn(part); message != "" {
-			messages = append(messages, message)
-		}
-	}
-	return strings.Join(messages, ": ")
 }
