@@ -115,6 +115,7 @@ type stand struct {
 	options engine.Options
 	plans   engine.Plans
 	ctx     context.Context
+	dir     string // of the project; the first run makes it, and later ones find its recordings
 
 	chat      *modeltest.Server[modeltest.ChatRequest]
 	decisions *modeltest.Server[modeltest.DecisionRequest]
@@ -122,6 +123,7 @@ type stand struct {
 
 func (s *stand) run(t testing.TB, url, plan string) *report.Suite {
 	t.Helper()
+	s.actor.turn = nil
 	s.chat = modeltest.Chat(modeltest.Account{}, s.actor.reply)
 	t.Cleanup(s.chat.Close)
 	config := strings.ReplaceAll(s.config, "CHAT", s.chat.URL) + fmt.Sprintf("\nchat_model \"default\" {\nurl = %q\nmodel = \"scripted\"\n}\n", s.chat.URL)
@@ -133,7 +135,10 @@ func (s *stand) run(t testing.TB, url, plan string) *report.Suite {
 		t.Cleanup(s.decisions.Close)
 		config += fmt.Sprintf("decision_model \"jev\" {\nprovider = \"systemone\"\nurl = %q\nmodel = \"jev\"\n}\n", s.decisions.URL)
 	}
-	dir := t.TempDir()
+	if s.dir == "" {
+		s.dir = t.TempDir()
+	}
+	dir := s.dir
 	writeFiles(t, dir, map[string]string{"engine.hcl": config, "plan.md": plan})
 	writeFiles(t, dir, s.files)
 	s.plans.Files, s.plans.URL = []string{filepath.Join(dir, "plan.md")}, url

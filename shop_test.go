@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -58,13 +59,17 @@ func shopStand(t testing.TB, model *actor) *stand {
 	return &stand{actor: model, plans: engine.Plans{Parallel: 2}, files: map[string]string{"knowledge/sign-in.md": readFile(t, "examples/shop/knowledge/sign-in.md")}}
 }
 
-// buggyShops serves a shop for each bug. It returns the first one's URL, a plan
-// with the sample scenario that should catch each bug, and the configuration that allows them all.
 func buggyShops(t testing.TB) (url, plan, config string) {
+	return shopForEachBug(t, func(bug app.Bug) http.Handler { return app.New(bug) })
+}
+
+// shopForEachBug serves some shops. It returns the first one's URL, a plan
+// with the sample scenario that should catch each bug, and the configuration that allows them all.
+func shopForEachBug(t testing.TB, shop func(app.Bug) http.Handler) (url, plan, config string) {
 	sections := strings.Split(readFile(t, "examples/shop/plans/shop.md"), "\n## ")
 	var urls []string
 	for _, bug := range app.Bugs {
-		urls = append(urls, serve(t, app.New(bug)))
+		urls = append(urls, serve(t, shop(bug)))
 		section := sections[slices.IndexFunc(sections, func(s string) bool { return strings.HasPrefix(s, catches[bug]+"\n") })]
 		path := find(`URL: (.*)`, section)
 		section = strings.Replace(strings.Replace(section, "URL: "+path, "", 1), "\n", fmt.Sprintf(" / %s\n\nURL: %s%s\n", bug, urls[len(urls)-1], path), 1)

@@ -163,12 +163,12 @@ func TestASecretAppearsNowhere(t *testing.T) {
 	}
 }
 
-func TestPlansOnGitea(t *testing.T) {
-	url := os.Getenv("GITEA_URL")
+func giteaStand(t testing.TB) (s *stand, url string) {
+	url = os.Getenv("GITEA_URL")
 	if url == "" {
 		t.Skip("needs a Gitea; run make test-gitea")
 	}
-	s := &stand{
+	s = &stand{
 		config: "browser {}",
 		files:  map[string]string{"knowledge/sign-in.md": readFile(t, "examples/gitea/knowledge/sign-in.md")},
 		actor: &actor{
@@ -188,6 +188,11 @@ func TestPlansOnGitea(t *testing.T) {
 			},
 		},
 	}
+	return s, url
+}
+
+func TestPlansOnGitea(t *testing.T) {
+	s, url := giteaStand(t)
 	suite := s.run(t, url, readFile(t, "examples/gitea/plans/repository.md"))
 	for _, scenario := range suite.Scenarios {
 		expect(t, scenario, report.Passed)
@@ -195,8 +200,19 @@ func TestPlansOnGitea(t *testing.T) {
 	if len(s.requests("sign in")) != 1 {
 		t.Errorf("signed in %d times", len(s.requests("sign in")))
 	}
+	expectGiteaData(t, url, suite.Marker)
+
+	s.plans.Replay = engine.ReplayStrict
+	suite = s.run(t, url, readFile(t, "examples/gitea/plans/repository.md"))
+	expectReplayed(t, s, suite)
+	expectGiteaData(t, url, suite.Marker)
+}
+
+// expectGiteaData asks Gitea itself whether a run of the sample plan did its work.
+func expectGiteaData(t testing.TB, url, marker string) {
+	t.Helper()
 	for path, want := range map[string]string{"": `"description":"Made by a test plan"`, "/issues/1": `"title":"Wobbly handle".*"state":"closed"`} {
-		response, err := http.Get(url + "/api/v1/repos/tester/" + suite.Marker + path)
+		response, err := http.Get(url + "/api/v1/repos/tester/" + marker + path)
 		if err != nil {
 			t.Fatal(err)
 		}

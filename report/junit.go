@@ -37,6 +37,9 @@ func (s *Suite) WriteJUnit(w io.Writer) error {
 
 func (s *Suite) scenarioCase(scenario Scenario) junitCase {
 	testCase := junitCase{Name: scenario.Title, File: scenario.File, Line: scenario.Line, Time: junitSeconds(scenario.Seconds)}
+	if mark := scenario.ReplayMark(); mark != "" {
+		testCase.Property = &junitProperty{Name: "replay", Value: mark}
+	}
 	body := joinPresent("\n\n", scenario.Text(), scenario.timelineText())
 	problem := &junitProblem{Type: string(scenario.Status), Message: joinPresent(": ", string(scenario.Status), scenario.Reason), Body: body}
 	switch {
@@ -130,15 +133,21 @@ func (t *junitTotals) count(testCase junitCase) {
 }
 
 type junitCase struct {
-	Name    string        `xml:"name,attr"`
-	Class   string        `xml:"classname,attr"`
-	File    string        `xml:"file,attr,omitempty"`
-	Line    int           `xml:"line,attr,omitempty"`
-	Time    junitSeconds  `xml:"time,attr"`
-	Failure *junitProblem `xml:"failure"`
-	Error   *junitProblem `xml:"error"`
-	Skipped *junitProblem `xml:"skipped"`
-	Output  string        `xml:"system-out,omitempty"`
+	Name     string         `xml:"name,attr"`
+	Class    string         `xml:"classname,attr"`
+	File     string         `xml:"file,attr,omitempty"`
+	Line     int            `xml:"line,attr,omitempty"`
+	Time     junitSeconds   `xml:"time,attr"`
+	Property *junitProperty `xml:"properties>property"`
+	Failure  *junitProblem  `xml:"failure"`
+	Error    *junitProblem  `xml:"error"`
+	Skipped  *junitProblem  `xml:"skipped"`
+	Output   string         `xml:"system-out,omitempty"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitProblem struct {

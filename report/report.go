@@ -41,6 +41,7 @@ type Suite struct {
 	Seconds     float64    `json:"seconds"`
 	Interrupted bool       `json:"interrupted"`
 	Allow       Allow      `json:"allow"`
+	Shard       *Shard     `json:"shard,omitempty"` // nil for a whole run
 	Scenarios   []Scenario `json:"scenarios"`
 	// Errors belong to no scenario, such as a plan's failed teardown.
 	Errors    []string          `json:"errors"`
@@ -72,13 +73,10 @@ type Scenario struct {
 	Outcomes []Outcome `json:"outcomes"`
 	Timeline []Entry   `json:"timeline"`
 	Usage    Usage     `json:"usage"`
-}
-
-// Entry is a step or a decision.
-type Entry struct {
-	Seconds  float64          `json:"seconds"` // since the scenario began
-	Step     *Step            `json:"step,omitempty"`
-	Decision *interp.Decision `json:"decision,omitempty"`
+	Replay   *Replay   `json:"replay,omitempty"` // nil unless the run replays
+	// Recorded is the recording that the run wrote. NotRecorded says why a pass left none.
+	Recorded    string `json:"recorded,omitempty"`
+	NotRecorded string `json:"not_recorded,omitempty"`
 }
 
 // Usage counts what was sent to model hosts.

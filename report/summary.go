@@ -22,6 +22,7 @@ func (s *Suite) Summary() string {
 	if len(counts) > 0 {
 		parts[0] = strings.Join(counts, ", ") + " in " + duration(s.Seconds)
 	}
+	parts = append(parts, s.replayCounts())
 	if s.Interrupted {
 		parts = append(parts, interrupted)
 	}
@@ -29,6 +30,21 @@ func (s *Suite) Summary() string {
 		parts = append(parts, quantity(len(s.Errors), "error")+" outside scenarios")
 	}
 	return fmt.Sprintf("%s: %s", s.Status, joinPresent("; ", append(parts, requests(s.Usage))...))
+}
+
+// replayCounts is such as "8 replayed, 1 healed", and empty if none was either.
+func (s *Suite) replayCounts() string {
+	scenarios := map[string]int{}
+	for _, scenario := range s.Scenarios {
+		scenarios[scenario.ReplayMark()]++
+	}
+	var counts []string
+	for _, kind := range []ReplayKind{Replayed, Healed} {
+		if n := scenarios[string(kind)]; n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, kind))
+		}
+	}
+	return strings.Join(counts, ", ")
 }
 
 type statusCount struct {

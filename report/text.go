@@ -16,9 +16,12 @@ import (
 // outcome with its assertions. It is safe to print.
 func (s Scenario) Text() string {
 	var text outline
-	text.add(0, "%s %s (%s)", strings.ToUpper(string(s.Status)), s.Title, duration(s.Seconds))
+	text.add(0, "%s %s (%s)", strings.ToUpper(string(s.Status)), s.Title, joinPresent(", ", s.ReplayMark(), duration(s.Seconds)))
 	if s.Reason != "" {
 		text.add(1, "%s", s.Reason)
+	}
+	for _, note := range s.RecordingNotes() {
+		text.add(1, "%s", note)
 	}
 	for _, outcome := range s.Outcomes {
 		text.add(1, "%s %s: %s", symbol(outcome.Status), outcome.Status, outcome.Text)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,8 @@ const maxParallel = 64
 type qaFlags struct {
 	plans                    engine.Plans
 	grep, shard, junit, html string
+	export                   exportFlag
+	merge                    bool
 }
 
 func (c *cli) qaCommand() *cobra.Command {
@@ -35,9 +38,11 @@ func (c *cli) qaCommand() *cobra.Command {
 A plan is a Markdown file; a folder stands for the plans in it. The exit code is 0 if
 every scenario passed, 1 if any failed, else 4 if any broke, else 3 if any was
 unverified or skipped, or none was selected.`,
-		Example: "  engine qa plans/cart.md --url http://localhost:3000 --chat-model ollama/qwen3 --html report.html",
+		Example: `  engine qa plans/cart.md --url http://localhost:3000 --chat-model ollama/qwen3 --html report.html
+  engine qa plans --url http://localhost:3000 --replay=strict
+  engine qa --merge shard-1.json shard-2.json --junit junit.xml`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
+			if len(args) == 0 && !f.merge {
 				return errors.New("name a plan, as in `engine qa PLAN.md --url URL`")
 			}
 			return nil
@@ -45,6 +50,13 @@ unverified or skipped, or none was selected.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.parse(args); err != nil {
 				return err
+			}
+			if f.merge {
+				suite, err := mergeShards(cmd, args)
+				if err != nil {
+					return err
+				}
+				return c.printSuite(suite, f)
 			}
 			defer trace(cmd.Context())()
 			view := liveview.New(os.Stderr)
@@ -67,13 +79,24 @@ unverified or skipped, or none was selected.`,
 	flags.BoolVar(&f.plans.Allow.Empty, "allow-empty", false, "let a run that selects no scenario pass")
 	flags.StringVar(&f.junit, "junit", "", "write a JUnit report to `FILE`")
 	flags.StringVar(&f.html, "html", "", "write an HTML report to `FILE`")
+	flags.StringVar((*string)(&f.plans.Replay), "replay", "", "run scenarios from their recordings; with =strict, call no model and fail on any miss")
+	flags.Lookup("replay").NoOptDefVal = string(engine.ReplayHeal)
+	flags.BoolVar(&f.plans.Update, "update", false, "let each scenario that passes replace its recording")
+	f.export.flags = flags
+	flags.Var(&f.export, "export", "write the scenarios as tests into a folder; give it as `playwright DIR`")
+	flags.BoolVar(&f.merge, "merge", false, "run nothing, and join the --json reports of all shards, named in place of plans")
 	return cmd
 }
 
 // parse also makes the reports' folders, so that a bad path is found before the run is paid for.
 func (f *qaFlags) parse(args []string) (err error) {
 	p := &f.plans
-	p.Files = args
+	if p.Files, p.Playwright, err = f.export.split(args); err != nil {
+		return err
+	}
+	if _, err := os.Stat("strict"); err != nil && p.Replay != "" && slices.Contains(args, "strict") {
+		return errors.New("write --replay=strict, with the equals sign")
+	}
 	if p.Grep, err = regexp.Compile("(?i)" + f.grep); err != nil {
 		return fmt.Errorf("--grep takes a regular expression: %w", err)
 	}
@@ -89,7 +112,7 @@ func (f *qaFlags) parse(args []string) (err error) {
 		if path == "" {
 			continue
 		}
-		if info, err := os.Stat(path); err == nil && info.IsDir() || filepath.Ext(path) == ".md" || f.junit == f.html {
+		if info, err := os.Stat(path); err == nil && info.IsDir() || filepath.Ext(path) == ".md" || f.junit == f.html || slices.Contains(p.Files, path) {
 			return fmt.Errorf("a report cannot go to %s; give each report a file of its own, such as junit.xml or report.html", path)
 		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -111,6 +134,9 @@ func (c *cli) printSuite(suite *report.Suite, f qaFlags) error {
 		code = cmp.Or(code, exitBroke)
 	}
 	if c.json {
+		if suite.Shard == nil { // a shard keeps them for the merged report
+			suite.DropScreenshots()
+		}
 		return cmp.Or(printJSON(suite), error(code))
 	}
 	fmt.Println(suite.Summary())

@@ -1,6 +1,6 @@
 // Command shop serves the sample shop on loopback.
 //
-//	shop [-port N] [-bug NAME]... [COMMAND [ARG...]]
+//	shop [-port N] [-redesign] [-bug NAME]... [COMMAND [ARG...]]
 //
 // With a command, it runs that with SHOP_URL and SHOP_PASSWORD set, and stops when it ends.
 package main
@@ -22,6 +22,7 @@ import (
 func main() {
 	var bugs []app.Bug
 	port := flag.Int("port", 0, "the port; 0 picks a free one")
+	redesign := flag.Bool("redesign", false, "serve the second design, which recordings of the first do not fit")
 	flag.Func("bug", fmt.Sprint("plant a bug, one of ", app.Bugs), func(name string) error {
 		if bugs = append(bugs, app.Bug(name)); !slices.Contains(app.Bugs, app.Bug(name)) {
 			return errors.New("no such bug")
@@ -35,7 +36,11 @@ func main() {
 		log.Fatal(err)
 	}
 	address := "http://" + listener.Addr().String()
-	serve := func() { log.Fatal(http.Serve(listener, app.New(bugs...))) }
+	shop := app.New(bugs...)
+	if *redesign {
+		shop.Redesign()
+	}
+	serve := func() { log.Fatal(http.Serve(listener, shop)) }
 	if flag.NArg() == 0 {
 		fmt.Printf("The shop is at %s. Sign in as %s with %s.\n", address, app.User, app.Password)
 		serve()

@@ -96,14 +96,23 @@ func (s *Session) exportState(ctx context.Context) (State, error) {
 	}
 	var origins []string
 	s.locked(func() { origins = slices.Sorted(maps.Keys(s.visited)) })
-	err := s.onOrigins(ctx, origins, func(origin string, doc *document) error {
+	read := func(origin string, doc *document) error {
 		var items map[string]string
 		err := doc.call(ctx, &items, "storage")
 		if len(items) > 0 {
 			state.LocalStorage[origin] = items
 		}
 		return err
-	})
+	}
+	// The page on show can tell its own origin's storage, which saves a tab.
+	shown := ""
+	if doc, err := s.topDocument(ctx); err == nil {
+		s.locked(func() { shown = secret.Origin(doc.tab.url) })
+		if !slices.Contains(origins, shown) || read(shown, doc) != nil {
+			shown = ""
+		}
+	}
+	err := s.onOrigins(ctx, slices.DeleteFunc(origins, func(origin string) bool { return origin == shown }), read)
 	return state, err
 }
 

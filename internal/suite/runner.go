@@ -32,19 +32,21 @@ type Runner struct {
 	Budget      qa.Budget
 	Parallel    int
 	ReadOnly    bool
+	Replay      Replay
 	Observe     func(report.Update) // may be nil
 
 	work     *Work
 	accounts sync.Map   // credentials to *account
 	mu       sync.Mutex // guards the report's own fields, and Observe
 	report   *report.Suite
+	takes    []take // one for each of its scenarios
 }
 
 // Run gives every selected scenario a result, also when the context ends. The report's status is not set.
 func (r *Runner) Run(ctx context.Context, work *Work) *report.Suite {
 	mask := r.Interpreter.Decoder.Mask
 	r.work, r.report = work, &report.Suite{
-		URL: mask(work.site), Marker: work.marker, Started: time.Now(), Scenarios: []report.Scenario{}, Errors: []string{}, Decisions: []interp.Decision{},
+		URL: mask(work.site), Marker: work.marker, Started: time.Now(), Scenarios: []report.Scenario{}, Errors: []string{}, Shard: work.shard,
 	}
 	var titles []string
 	for _, p := range work.plans {
@@ -60,6 +62,7 @@ func (r *Runner) Run(ctx context.Context, work *Work) *report.Suite {
 			r.report.Scenarios, titles = append(r.report.Scenarios, entry), append(titles, text.Title)
 		}
 	}
+	r.takes = make([]take, len(titles))
 	r.tell(report.Update{Kind: report.Selected, Titles: titles})
 
 	slots, first := make(chan struct{}, max(1, r.Parallel)), 0
@@ -72,12 +75,8 @@ func (r *Runner) Run(ctx context.Context, work *Work) *report.Suite {
 
 	for _, scenario := range r.report.Scenarios {
 		r.report.Usage.Add(scenario.Usage)
-		for _, entry := range scenario.Timeline {
-			if entry.Decision != nil {
-				r.report.Decisions = append(r.report.Decisions, *entry.Decision)
-			}
-		}
 	}
+	r.report.CollectDecisions()
 	r.report.Seconds, r.report.Interrupted = time.Since(r.report.Started).Seconds(), ctx.Err() != nil
 	return r.report
 }
@@ -90,6 +89,12 @@ func (r *Runner) tell(update report.Update) {
 		defer r.mu.Unlock()
 		r.Observe(update)
 	}
+}
+
+func (r *Runner) addError(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Errors = append(r.report.Errors, text)
 }
 
 // startPlan returns once all the plan's scenarios have a slot. A plan with hooks runs alone, since they change the site.
@@ -126,7 +131,7 @@ func (r *Runner) runScenario(ctx context.Context, index int, file string, s plan
 	r.tell(report.Update{Kind: report.Started, Scenario: index})
 	if err == nil {
 		if err = t.setUp(ctx, s.Setup); err == nil {
-			err = t.judge(ctx, r.work.scenario(s, r.expand))
+			err = t.play(ctx, file, s)
 		}
 		if err != nil && ctx.Err() == nil {
 			t.record(ctx, qa.Step{Role: "engine", Action: "run", Result: err.Error(), Failed: true})
@@ -147,13 +152,13 @@ func (r *Runner) runScenario(ctx context.Context, index int, file string, s plan
 	r.tell(report.Update{Kind: report.Finished, Scenario: index, Result: *result})
 }
 
-// judge runs the flow qa, and takes its verdict.
-func (t *trial) judge(ctx context.Context, scenario qa.Scenario) error {
+// judge runs the flow qa or replay, and takes its verdict.
+func (t *trial) judge(ctx context.Context, flow string, inputs map[string]any) error {
 	limit := time.Duration(cmp.Or(t.Budget.Seconds, qa.DefaultBudget.Seconds))*time.Second + overtime
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the scenario did not end within %s", limit))
 	defer cancel()
 	// Untrusted from the first page on: a plan's URL does not widen the allowed origins.
-	raw, err := t.runFlow(desk.Untrusted(ctx), "qa", map[string]any{"scenario": scenario, "url": t.url, "marker": t.work.marker, "budget": t.Budget})
+	raw, err := t.runFlow(desk.Untrusted(ctx), flow, inputs)
 	if err != nil {
 		return err
 	}
@@ -166,7 +171,7 @@ func (t *trial) judge(ctx context.Context, scenario qa.Scenario) error {
 		t.result.Status, t.result.Reason, t.result.Outcomes = verdict.Status, verdict.Reason, verdict.Outcomes
 		return nil
 	}
-	return fmt.Errorf("the flow qa gave the status %q, which is not a verdict", verdict.Status)
+	return fmt.Errorf("the flow %s gave the status %q, which is not a verdict", flow, verdict.Status)
 }
 
 func (t *trial) setUp(ctx context.Context, hooks []plan.Hook) error {
@@ -182,9 +187,7 @@ func (t *trial) setUp(ctx context.Context, hooks []plan.Hook) error {
 func (t *trial) tearDown(ctx context.Context, file string, hooks []plan.Hook) {
 	for _, hook := range hooks {
 		if err := t.runHook(context.WithoutCancel(ctx), "teardown", hook); err != nil {
-			t.Runner.mu.Lock()
-			t.report.Errors = append(t.report.Errors, fmt.Sprintf("%s:%d: %v", file, hook.Line, err))
-			t.Runner.mu.Unlock()
+			t.addError(fmt.Sprintf("%s:%d: %v", file, hook.Line, err))
 		}
 	}
 }

@@ -29,6 +29,7 @@ type trial struct {
 
 	mu          sync.Mutex
 	result      *report.Scenario
+	tape        tape
 	screenshots int
 	waitedAt    string // the last URL at which the knowledge's waits were kept
 }
@@ -92,6 +93,9 @@ func (t *trial) record(ctx context.Context, step qa.Step) {
 	if step.Failed {
 		step.Screenshot = t.screenshot(ctx, step.Role != "tester")
 	}
+	t.mu.Lock()
+	t.tape.note(&step)
+	t.mu.Unlock()
 	t.add(report.Entry{Step: &step})
 	t.update(report.Stepped, headline(step))
 }

@@ -18,16 +18,21 @@ import (
 	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/internal/knowledge"
 	"github.com/engine/engine/internal/plan"
+	"github.com/engine/engine/internal/recording"
 	"github.com/engine/engine/internal/secret"
 	"github.com/engine/engine/plugins/sdk/qa"
+	"github.com/engine/engine/report"
 )
 
 // Work is test plans, read and tied to a site.
 type Work struct {
 	plans     []plan.Plan // every URL in them is absolute
+	files     []string
 	knowledge *knowledge.Base
 	site      string
 	marker    string
+	stored    map[spot]*stored
+	shard     *report.Shard // nil for a whole run
 }
 
 // Load reads plans, or folders of them, and the knowledge folder. It reports all their mistakes at once.
@@ -37,9 +42,9 @@ func Load(paths []string, knowledgeDir, site string, warn func(string)) (*Work, 
 	var err error
 	w.knowledge, warnings, err = knowledge.Load(knowledgeDir)
 	problems := []error{err}
-	files, err := planFiles(paths)
+	w.files, err = planFiles(paths)
 	problems = append(problems, err)
-	for _, file := range files {
+	for _, file := range w.files {
 		plans, more, err := plan.Read(file)
 		w.plans, warnings, problems = append(w.plans, plans...), append(warnings, more...), append(problems, err)
 	}
@@ -49,6 +54,7 @@ func Load(paths []string, knowledgeDir, site string, warn func(string)) (*Work, 
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
+	w.nameRecordings()
 	return w, w.resolveURLs()
 }
 
@@ -200,16 +206,20 @@ func checkHook(program *dsl.Program, name string) error {
 }
 
 // Select keeps the scenarios whose title matches, and of those one shard. Nil and 0 keep all.
-func (w *Work) Select(grep *regexp.Regexp, shard, shards int) {
-	matched := 0
+// Shards can be merged only if they were given the same settings.
+func (w *Work) Select(grep *regexp.Regexp, shard, shards int, settings string) {
+	var matched []string
 	for i := range w.plans {
 		w.plans[i].Scenarios = slices.DeleteFunc(w.plans[i].Scenarios, func(s plan.Scenario) bool {
 			if grep != nil && !grep.MatchString(s.Title) {
 				return true
 			}
-			matched++
-			return shards > 0 && (matched-1)%shards != shard-1
+			matched = append(matched, w.fingerprint(s))
+			return shards > 0 && (len(matched)-1)%shards != shard-1
 		})
+	}
+	if shards > 0 {
+		w.shard = &report.Shard{Index: shard, Count: shards, Selected: len(matched), Selection: recording.Digest(append(matched, settings)...)}
 	}
 	w.plans = slices.DeleteFunc(w.plans, func(p plan.Plan) bool { return len(p.Scenarios) == 0 })
 }

@@ -17,32 +17,31 @@ var signInPrompt string
 // maxForms allows for sites that ask for the name and the password on separate pages.
 const maxForms = 3
 
-type signInArgs struct {
-	Knowledge string `json:"knowledge" jsonschema:"how to sign in, with secrets as placeholders"`
-}
-
 type signInForm struct {
 	Knowledge string   `json:"knowledge"`
 	Page      web.Page `json:"page"`
 }
 
 type filling struct {
-	Fields []struct {
-		Ref  string `json:"ref"`
-		Text string `json:"text"`
-	} `json:"fields"`
-	Submit     string `json:"submit" jsonschema:"the ref to click afterwards"`
-	Impossible string `json:"impossible,omitempty" jsonschema:"why signing in cannot be done"`
+	Fields     []field `json:"fields"`
+	Submit     string  `json:"submit" jsonschema:"the ref to click afterwards"`
+	Impossible string  `json:"impossible,omitempty" jsonschema:"why signing in cannot be done"`
+}
+
+type field struct {
+	Ref  string `json:"ref"`
+	Text string `json:"text"`
 }
 
 // signIn submits a password only once, so a wrong one does not lock the account.
-func signIn(ctx context.Context, in signInArgs) (web.Page, error) {
+func signIn(ctx context.Context, in qa.SignInArgs) (web.Page, error) {
 	page, err := sdk.Call[web.Page](ctx, "browser.read", web.ReadArgs{Scope: web.ScopePage})
 	if err != nil {
 		return page, err
 	}
+	step := qa.Step{Role: "navigator"}
 	for range maxForms {
-		fill, err := sdk.Call[filling](ctx, "navigator.fill_sign_in", signInForm{Knowledge: in.Knowledge, Page: page})
+		fill, err := nextFilling(ctx, &in, page)
 		if err != nil {
 			return page, err
 		}
@@ -50,6 +49,7 @@ func signIn(ctx context.Context, in signInArgs) (web.Page, error) {
 			return page, sdk.Fail("sign_in", "Navigator cannot sign in at %s: %s", page.URL, fill.Impossible)
 		}
 		form := page
+		noteMoves(&step, form, fill)
 		outcome, err := submit(ctx, form, fill)
 		if err != nil {
 			return page, fmt.Errorf("signing in at %s: %w", form.URL, err)
@@ -61,7 +61,8 @@ func signIn(ctx context.Context, in signInArgs) (web.Page, error) {
 		case form.AsksForPassword() && page.AsksForPassword():
 			return page, sdk.Fail("sign_in", "Signing in at %s did not work; check the knowledge file and its variables. %s", form.URL, strings.Join(outcome.Messages, " "))
 		case form.AsksForPassword():
-			return page, qa.Record(ctx, qa.Step{Role: "navigator", Action: "sign in at " + form.URL, Result: "now at " + page.URL})
+			step.Action, step.Result = "sign in at "+form.URL, "now at "+page.URL
+			return page, qa.Record(ctx, step)
 		}
 	}
 	return page, sdk.Fail("sign_in", "Navigator found no password field within %d pages of %s", maxForms, page.URL)

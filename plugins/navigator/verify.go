@@ -31,24 +31,7 @@ func verify(ctx context.Context, in qa.VerifyArgs) (qa.Verification, error) {
 	if len(written.Assertions) > maxAssertions {
 		return qa.Verification{Advice: fmt.Sprintf("The claim needs more than %d assertions. Split it.", maxAssertions)}, nil
 	}
-
-	verification := qa.Verification{Verified: true}
-	var timing web.Timing
-	for _, check := range written.Assertions {
-		result, err := check.Run(ctx, timing)
-		switch {
-		case sdk.Failed(err):
-			verification.Advice += fmt.Sprintf("An assertion could not run: %v. Verify again. ", err)
-		case err != nil:
-			return qa.Verification{}, err
-		default:
-			verification.Assertions = append(verification.Assertions, result)
-		}
-		if verification.Verified = verification.Verified && result.Passed; !verification.Verified {
-			timing.WaitMS = new(0) // the page has had its time
-		}
-	}
-	return verification, nil
+	return qa.RunChecks(ctx, written.Assertions)
 }
 
 type claimOnPage struct {

@@ -62,11 +62,11 @@ func rule(in qa.Case, given opinion) (qa.Verdict, error) {
 
 	switch {
 	case len(in.BlockedWrites) > 0 && (status == qa.Failed || open >= 0):
-		return qa.Verdict{Status: qa.Skipped, Reason: "The run is read-only, and the scenario needs to write: " + in.BlockedWrites[0]}, nil
+		return qa.NeedsToWrite(in.BlockedWrites[0]), nil
 	case status == qa.Failed || status == qa.Skipped:
 		return qa.Verdict{Status: status, Reason: given.Reason}, nil
 	case failed >= 0:
-		return qa.Verdict{Status: qa.Failed, Reason: fmt.Sprintf("An assertion failed for the outcome %q.", in.Outcomes[failed].Text)}, nil
+		return qa.AssertionFailed(in.Outcomes[failed]), nil
 	case len(in.FailedAssertions) > 0:
 		return qa.Verdict{Status: qa.Unverified, Reason: "A failed assertion stands against a pass: " + in.FailedAssertions[0]}, nil
 	case goOn && in.MayContinue:

@@ -27,6 +27,8 @@ type input struct {
 	names   []string // of what it sets off, for flow.permit
 	confirm bool     // it accepts a native dialog
 	typed   string
+	move    qa.Move     // for the recording, which gets its page and target later
+	control web.Control // if it is aimed at one
 }
 
 func (t *trial) act(ctx context.Context, do input) (qa.Step, error) {
@@ -52,6 +54,10 @@ func (t *trial) permit(ctx context.Context, name string) (bool, error) {
 
 func (t *trial) perform(ctx context.Context, do input, send func() (web.Outcome, error)) (qa.Step, error) {
 	step, before := qa.Step{Action: do.what}, t.history.page
+	move, unrecordable, err := t.moveOf(ctx, do)
+	if err != nil {
+		return step, err
+	}
 	if err := t.history.checkpoint(ctx, do); err != nil {
 		return step, err
 	}
@@ -68,5 +74,7 @@ func (t *trial) perform(ctx context.Context, do input, send func() (web.Outcome,
 		t.focus = ""
 	}
 	step.Result, step.ConsoleErrors, step.FailedRequests = strings.Join(outcome.Effects(), "\n"), outcome.ConsoleErrors, outcome.FailedRequests
+	move.NewTab = len(outcome.NewTabs) > 0
+	step.Moves, step.Unrecordable = []qa.Move{move}, unrecordable
 	return step, nil
 }

@@ -12,14 +12,16 @@ import (
 )
 
 // weigh decides, with no model, which of an outcome's passed assertions are evidence for it.
-func (t *trial) weigh(ctx context.Context, c claim, reported []qa.CheckResult) ([]qa.Assertion, error) {
+func (t *trial) weigh(ctx context.Context, c claim, reported []qa.CheckResult, seenToHold bool) ([]qa.Assertion, error) {
 	var weighed []qa.Assertion
 	var asserted []string
 	for _, report := range reported {
-		// Run it here too: a decision before navigator.verify could report an assertion that never ran.
-		result, err := report.Check.Run(ctx, web.Timing{WaitMS: new(0)})
-		if err != nil {
-			return nil, err
+		result := report
+		var err error
+		if !seenToHold { // a decision before navigator.verify could report an assertion that never ran
+			if result, err = report.Check.Run(ctx, web.Timing{WaitMS: new(0)}); err != nil {
+				return nil, err
+			}
 		}
 		assertion := qa.Assertion{Text: result.Text, Passed: true}
 		if !result.Passed {
@@ -53,7 +55,7 @@ func (t *trial) objection(ctx context.Context, c claim, check qa.Check) (string,
 		return "it shows only which page this is", nil
 	case message != "" && !c.aboutMessage && !c.quotesMostOf(message):
 		return "a message does not show that it happened; assert on the page that holds the data, or reload first", nil
-	case check.Value != nil && slices.Contains(h.typed, *check.Value) && !c.aboutField && !c.unchanged:
+	case check.Value != nil && slices.Contains(h.Typed, *check.Value) && !c.aboutField && !c.unchanged:
 		return "the field holds only what Tester typed; save it and load the page anew", nil
 	case c.needsInput && !h.changedAnything():
 		return "the scenario is about a change, and none was made", nil
@@ -89,7 +91,7 @@ func (h *history) messageOf(check qa.Check) string {
 	if check.Kind != qa.CheckMessage && check.Kind != qa.CheckText && (check.Kind != qa.CheckCount || check.Text == "") {
 		return ""
 	}
-	for _, message := range h.messages {
+	for _, message := range h.Messages {
 		if contains(message, check.Text) && contains(message, check.Within) {
 			return message
 		}

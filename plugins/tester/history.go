@@ -13,17 +13,21 @@ import (
 // history is what Tester has done to the application, as far as it bears on evidence.
 type history struct {
 	page web.Page // after the last input
-	// moments are the pages as they were before each input. The first `beforeLastChange` of them precede a change.
-	moments          []moment
-	beforeLastChange int
-	// stale is true from a change until Tester itself loads a page.
-	stale bool
-	// messages and typed texts are those since the current document loaded.
-	messages, typed []string
-	blockedWrites   []string
+	// Moments are the pages as they were before each input. The first BeforeLastChange of them precede a change.
+	Moments          []moment `json:"moments"`
+	BeforeLastChange int      `json:"before_last_change"`
+	// Stale is true from a change until Tester itself loads a page.
+	Stale bool `json:"stale"`
+	// Messages and Typed texts are those since the current document loaded.
+	Messages      []string `json:"messages"`
+	Typed         []string `json:"typed"`
+	BlockedWrites []string `json:"blocked_writes"`
 }
 
-type moment struct{ place, checkpoint string }
+type moment struct {
+	Place      string `json:"place"`
+	Checkpoint string `json:"checkpoint"`
+}
 
 // place is a URL without what only varies a page: its query, and a fragment that is not a route.
 func place(address string) string {
@@ -41,46 +45,46 @@ func place(address string) string {
 // checkpoint runs before an input, whose failure may still leave a change behind.
 func (h *history) checkpoint(ctx context.Context, do input) error {
 	taken, err := sdk.Call[web.Checkpoint](ctx, "browser.checkpoint", web.NoArgs{})
-	h.moments = append(h.moments, moment{place(h.page.URL), taken.ID})
-	h.stale = h.stale || do.effect == changes
+	h.Moments = append(h.Moments, moment{place(h.page.URL), taken.ID})
+	h.Stale = h.Stale || do.effect == changes
 	return err
 }
 
 func (h *history) note(do input, outcome web.Outcome) {
 	if outcome.Changes.Navigated {
-		h.messages, h.typed = nil, nil
+		h.Messages, h.Typed = nil, nil
 	}
 	if do.effect == changes && outcome.Changed {
-		h.beforeLastChange = len(h.moments)
+		h.BeforeLastChange = len(h.Moments)
 	}
 	if do.effect == navigates && outcome.Changes.Navigated {
-		h.stale = false
+		h.Stale = false
 	}
 	if do.typed != "" {
-		h.typed = append(h.typed, do.typed)
+		h.Typed = append(h.Typed, do.typed)
 	}
 	h.page = outcome.Page
-	h.messages, h.blockedWrites = append(h.messages, outcome.Messages...), append(h.blockedWrites, outcome.BlockedRequests...)
+	h.Messages, h.BlockedWrites = append(h.Messages, outcome.Messages...), append(h.BlockedWrites, outcome.BlockedRequests...)
 }
 
-func (h *history) changedAnything() bool { return h.beforeLastChange > 0 }
+func (h *history) changedAnything() bool { return h.BeforeLastChange > 0 }
 
 // heldAllAlong reports whether a check held on the current page each time that Tester saw it before its last change.
 // A page first seen after that change has no such past.
 func (h *history) heldAllAlong(ctx context.Context, check qa.Check) (bool, error) {
-	here, past := place(h.page.URL), h.moments[:h.beforeLastChange]
+	here, past := place(h.page.URL), h.Moments[:h.BeforeLastChange]
 	if !h.changedAnything() {
-		if len(h.moments) == 0 {
+		if len(h.Moments) == 0 {
 			return true, nil
 		}
-		past = h.moments[:1] // only the start page can have a past
+		past = h.Moments[:1] // only the start page can have a past
 	}
 	held := false
 	for _, then := range past {
-		if then.place != here {
+		if then.Place != here {
 			continue
 		}
-		result, err := check.Run(ctx, web.Timing{At: then.checkpoint})
+		result, err := check.Run(ctx, web.Timing{At: then.Checkpoint})
 		if err != nil && !sdk.Failed(err) {
 			return false, err
 		}

@@ -26,11 +26,13 @@ type runArgs struct {
 	Plan     string      `json:"plan,omitempty"`
 	Marker   string      `json:"marker,omitempty" jsonschema:"goes into the names of the data that the scenario makes"`
 	Budget   qa.Budget   `json:"budget,omitzero"`
+	Resume   *progress   `json:"resume,omitempty" jsonschema:"where tester.replay stopped"`
 }
 
 // trial is one scenario under way.
 type trial struct {
 	runArgs
+	role     string // in the report
 	offer    offer
 	history  history
 	ledger   ledger
@@ -38,17 +40,25 @@ type trial struct {
 	guidance string
 	focus    string // what the model last asked to find
 	ending   string // why Tester stopped; "" while it goes on
+	aim      *aim   // the control of the move being replayed
 
 	achieved    map[string]bool // each effect seen so far; a stall is a run of turns that add none
 	failures    int             // in a row
 	sinceReview int
 }
 
+func newTrial(role string, in runArgs) *trial {
+	return &trial{runArgs: in, role: role, ledger: newLedger(in.Scenario), achieved: map[string]bool{}}
+}
+
 func run(ctx context.Context, in runArgs) (qa.Result, error) {
 	budget, usual := &in.Budget, qa.DefaultBudget
 	budget.Steps, budget.Seconds = cmp.Or(budget.Steps, usual.Steps), cmp.Or(budget.Seconds, usual.Seconds)
 	budget.Tokens, budget.ReviewEvery = cmp.Or(budget.Tokens, usual.Tokens), cmp.Or(budget.ReviewEvery, usual.ReviewEvery)
-	t := &trial{runArgs: in, ledger: newLedger(in.Scenario), achieved: map[string]bool{}}
+	t := newTrial("tester", in)
+	if in.Resume != nil {
+		t.resume(*in.Resume)
+	}
 	if err := t.prepare(ctx); err != nil {
 		return qa.Result{}, err
 	}
@@ -65,13 +75,20 @@ func run(ctx context.Context, in runArgs) (qa.Result, error) {
 		}
 		verdict, err := sdk.Call[qa.Verdict](ctx, "pilot.verdict", qa.Case{
 			Scenario: in.Scenario, Outcomes: t.ledger.outcomes, Steps: t.digestOfLog(), FailedAssertions: t.ledger.failed,
-			BlockedWrites: t.history.blockedWrites, Ending: t.ending, MayContinue: !spent && round < maxExtraRounds,
+			BlockedWrites: t.history.BlockedWrites, Ending: t.ending, MayContinue: !spent && round < maxExtraRounds,
 		})
+		if settled, stands := t.failure(); in.Resume != nil && verdict.Status == qa.Skipped && stands {
+			verdict = settled // the recording shows that the scenario is possible
+		}
 		if err != nil || !verdict.Continue {
-			return qa.Result{Status: verdict.Status, Reason: verdict.Reason, Outcomes: t.ledger.outcomes, Steps: t.digestOfLog()}, err
+			return t.result(verdict), err
 		}
 		t.guidance, t.ending = verdict.Reason, ""
 	}
+}
+
+func (t *trial) result(verdict qa.Verdict) qa.Result {
+	return qa.Result{Status: verdict.Status, Reason: verdict.Reason, Outcomes: t.ledger.outcomes, Steps: t.digestOfLog()}
 }
 
 func (t *trial) prepare(ctx context.Context) error {
@@ -148,7 +165,7 @@ func (t *trial) turn(ctx context.Context) error {
 }
 
 func (t *trial) record(ctx context.Context, step qa.Step) error {
-	step.Role = "tester"
+	step.Role = t.role
 	t.log = append(t.log, fmt.Sprintf("%d. %s", len(t.log)+1, step))
 	t.sinceReview++
 	if t.failures++; !step.Failed {

@@ -54,6 +54,9 @@ func (t *trial) resolve(ctx context.Context, in target) (web.Control, error) {
 
 // byRef looks on screen first, and then further. Tester must know what it is about to use.
 func (t *trial) byRef(ctx context.Context, ref string) (web.Control, error) {
+	if t.aim != nil && t.aim.control.Ref == ref {
+		return t.aim.control, nil
+	}
 	page := t.history.page
 	for _, further := range []web.ReadArgs{{Scope: web.ScopePage}, {Scope: web.ScopePage, Find: t.focus}, {}} {
 		if control, ok := page.Control(ref); ok {

@@ -9,6 +9,8 @@ func Plugin() sdk.Plugin {
 		sdk.Define("run", "Works through a scenario from the current page, and gives Pilot's verdict.", run, sdk.Calls(
 			"browser.*", "qa.*", "chat.slots", "run.status", "flow.judge", "flow.permit", "flow.pressed_by_enter", "decision.which_element",
 			"navigator.verify", "pilot.review", "pilot.verdict", "tester.next_steps", "tester.see", "tester.find_point")),
+		sdk.Define("replay", "Repeats a recording from the current page, as far as it fits. It asks no chat model.", replay, sdk.Check, sdk.Calls(
+			"browser.*", "qa.*", "run.status", "flow.permit", "flow.pressed_by_enter", "decision.recorded_control")),
 		sdk.Define("next_steps", "Asks the chat model for Tester's next tool calls.", nextSteps, sdk.Calls("chat.complete")),
 		sdk.Define("see", "Asks the vision model about a screenshot of the page.", see, sdk.Calls("browser.screenshot", "chat.complete")),
 		sdk.Define("find_point", "Asks the vision model where an element is.", findPoint, sdk.Calls("browser.screenshot", "chat.complete")),

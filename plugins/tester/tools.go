@@ -55,6 +55,7 @@ func (t *trial) click(ctx context.Context, in clickArgs) (qa.Step, error) {
 		return qa.Step{}, err
 	}
 	do := input{what: "click " + control.String(), action: "click", names: []string{control.Name}, confirm: in.Confirm}
+	do.control, do.move = control, qa.Move{Do: qa.DoClick, Confirm: in.Confirm}
 	do.args = web.ClickArgs{Ref: control.Ref, Consent: web.Consent{AcceptDialog: in.Confirm}}
 	if control.Href != nil {
 		do.effect, do.names = navigates, append(do.names, lastSegment(*control.Href))
@@ -75,6 +76,7 @@ func (t *trial) typeText(ctx context.Context, in typeArgs) (qa.Step, error) {
 	}
 	step, err := t.act(ctx, input{
 		what: fmt.Sprintf("type %q into %s", in.Text, control.String()), action: "type", args: web.TypeArgs{Ref: control.Ref, Text: in.Text}, typed: in.Text,
+		control: control, move: qa.Move{Do: qa.DoType, Text: in.Text},
 	})
 	if err != nil || !in.Submit {
 		return step, err
@@ -99,6 +101,7 @@ func (t *trial) choose(ctx context.Context, in chooseArgs) (qa.Step, error) {
 	return t.act(ctx, input{
 		what: fmt.Sprintf("choose %q in %s", in.Option, control.String()), action: "choose", args: web.ChooseArgs{Ref: control.Ref, Option: in.Option},
 		names: append([]string{in.Option}, optionsLike(control, in.Option)...), typed: in.Option,
+		control: control, move: qa.Move{Do: qa.DoChoose, Text: in.Option},
 	})
 }
 
@@ -107,7 +110,9 @@ func (t *trial) hover(ctx context.Context, in target) (qa.Step, error) {
 	if err != nil {
 		return qa.Step{}, err
 	}
-	return t.act(ctx, input{what: "hover over " + control.String(), action: "hover", args: web.RefArgs{Ref: control.Ref}})
+	return t.act(ctx, input{
+		what: "hover over " + control.String(), action: "hover", args: web.RefArgs{Ref: control.Ref}, control: control, move: qa.Move{Do: qa.DoHover},
+	})
 }
 
 func (t *trial) upload(ctx context.Context, in web.UploadArgs) (qa.Step, error) {
@@ -115,7 +120,10 @@ func (t *trial) upload(ctx context.Context, in web.UploadArgs) (qa.Step, error) 
 	if err != nil {
 		return qa.Step{}, err
 	}
-	return t.act(ctx, input{what: fmt.Sprintf("upload %q to %s", in.Files, control.String()), action: "upload", args: in, names: []string{control.Name}})
+	return t.act(ctx, input{
+		what: fmt.Sprintf("upload %q to %s", in.Files, control.String()), action: "upload", args: in, names: []string{control.Name},
+		control: control, move: qa.Move{Do: qa.DoUpload, Files: in.Files},
+	})
 }
 
 type pressArgs struct {
@@ -127,25 +135,33 @@ func (t *trial) press(ctx context.Context, in pressArgs) (qa.Step, error) {
 	if err != nil {
 		return qa.Step{}, err
 	}
-	return t.act(ctx, input{what: "press " + in.Key, action: "press", args: web.PressArgs{Key: in.Key}, names: names})
+	return t.act(ctx, input{what: "press " + in.Key, action: "press", args: web.PressArgs{Key: in.Key}, names: names, move: qa.Move{Do: qa.DoPress, Text: in.Key}})
 }
 
-func (t *trial) scroll(ctx context.Context, in struct {
+type scrollArgs struct {
 	Direction string `json:"direction"`
-}) (qa.Step, error) {
-	return t.act(ctx, input{what: "scroll " + in.Direction, action: "scroll", args: web.ScrollArgs{Direction: in.Direction}, effect: looks})
+}
+
+func (t *trial) scroll(ctx context.Context, in scrollArgs) (qa.Step, error) {
+	return t.act(ctx, input{
+		what: "scroll " + in.Direction, action: "scroll", args: web.ScrollArgs{Direction: in.Direction}, effect: looks,
+		move: qa.Move{Do: qa.DoScroll, Text: in.Direction},
+	})
 }
 
 func (t *trial) back(ctx context.Context, _ struct{}) (qa.Step, error) {
-	return t.act(ctx, input{what: "back", action: "back", args: web.HistoryArgs{}, effect: looks}) // it may restore an old page
+	return t.act(ctx, input{what: "back", action: "back", args: web.HistoryArgs{}, effect: looks, move: qa.Move{Do: qa.DoBack}}) // it may restore an old page
 }
 
 func (t *trial) switchTab(ctx context.Context, in web.TabArgs) (qa.Step, error) {
-	return t.act(ctx, input{what: "switch to tab " + in.ID, action: "switch_tab", args: in, effect: looks})
+	return t.perform(ctx, input{what: "switch to tab " + in.ID, effect: looks, move: qa.Move{Do: qa.DoSwitchTab, Text: in.ID}}, func() (web.Outcome, error) {
+		page, err := sdk.Call[web.Page](ctx, "browser.switch_tab", in)
+		return web.Outcome{Page: page, Changed: true}, err
+	})
 }
 
 func (t *trial) reload(ctx context.Context, _ struct{}) (qa.Step, error) {
-	return t.act(ctx, input{what: "reload", action: "reload", args: web.HistoryArgs{}, effect: navigates})
+	return t.act(ctx, input{what: "reload", action: "reload", args: web.HistoryArgs{}, effect: navigates, move: qa.Move{Do: qa.DoReload}})
 }
 
 func (t *trial) open(ctx context.Context, in qa.VisitArgs) (qa.Step, error) {
@@ -153,7 +169,7 @@ func (t *trial) open(ctx context.Context, in qa.VisitArgs) (qa.Step, error) {
 	if _, err := t.permit(ctx, lastSegment(in.URL)); err != nil {
 		return step, err
 	}
-	return t.perform(ctx, input{what: step.Action, effect: navigates}, func() (web.Outcome, error) {
+	return t.perform(ctx, input{what: step.Action, effect: navigates, move: qa.Move{Do: qa.DoOpen, Text: in.URL, SignIn: in.SignIn}}, func() (web.Outcome, error) {
 		page, err := sdk.Call[web.Page](ctx, "qa.visit", in)
 		return web.Outcome{Page: page, Changed: true, Changes: web.Changes{Navigated: true}}, err
 	})

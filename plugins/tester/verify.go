@@ -17,10 +17,13 @@ type ledger struct {
 	failed   []string           // every assertion that failed
 	verified []qa.VerifiedClaim // since the last input
 	warned   bool               // finish has been refused once
+	// recorded are a recording's checks for each outcome. They are used in place of
+	// new ones, so that healing cannot swap a check that would fail for one that holds.
+	recorded [][]qa.Check
 }
 
 func newLedger(scenario qa.Scenario) ledger {
-	var l ledger
+	l := ledger{recorded: make([][]qa.Check, len(scenario.Expected))}
 	for _, text := range scenario.Expected {
 		l.outcomes = append(l.outcomes, qa.Outcome{Text: text, Status: qa.Unverified})
 	}
@@ -45,15 +48,20 @@ func (t *trial) verify(ctx context.Context, in verifyArgs) (qa.Step, error) {
 	return t.verifyOutcome(ctx, in.Outcome-1, in.Claim)
 }
 
-// ask has Navigator verify a claim, and keeps what failed.
-func (t *trial) ask(ctx context.Context, args qa.VerifyArgs) (qa.Verification, qa.Step, error) {
+// ask verifies a claim by its recorded checks, or else has Navigator do it. It keeps what failed.
+func (t *trial) ask(ctx context.Context, args qa.VerifyArgs, recorded []qa.Check) (verification qa.Verification, step qa.Step, err error) {
 	args.Context = strings.TrimSpace(fmt.Sprintf("Scenario: %s\n%s\n%s", t.Scenario.Title, strings.Join(t.log[max(0, len(t.log)-3):], "\n"), args.Context))
-	verification, err := sdk.Call[qa.Verification](ctx, "navigator.verify", args)
-	step := qa.Step{Action: fmt.Sprintf("verify %q", args.Claim), Result: verification.Advice, Opinion: verification.Judgement, Failed: !verification.Verified}
+	if len(recorded) > 0 {
+		verification, err = qa.RunChecks(ctx, recorded)
+	} else {
+		verification, err = sdk.Call[qa.Verification](ctx, "navigator.verify", args)
+	}
+	step = qa.Step{Action: fmt.Sprintf("verify %q", args.Claim), Result: verification.Advice, Opinion: verification.Judgement, Failed: !verification.Verified}
 	for _, result := range verification.Assertions {
 		step.Assertions = append(step.Assertions, qa.Assertion{Text: result.Text, Passed: result.Passed})
 		if !result.Passed {
 			t.ledger.failed, step.Failed = append(t.ledger.failed, result.Text), true
+			step.Moves = []qa.Move{{Do: qa.DoVerify, Checks: checksOf(verification)}} // an export fails on these until the bug is fixed
 		}
 	}
 	return verification, step, err
@@ -64,7 +72,7 @@ func (t *trial) verifyClaim(ctx context.Context, claim string) (qa.Step, error) 
 	if err != nil {
 		return qa.Step{}, err
 	}
-	verification, step, err := t.ask(ctx, qa.VerifyArgs{Claim: claim, PageDigest: page.Digest, Verified: t.ledger.verified})
+	verification, step, err := t.ask(ctx, qa.VerifyArgs{Claim: claim, PageDigest: page.Digest, Verified: t.ledger.verified}, nil)
 	switch {
 	case err != nil || step.Failed:
 	case len(verification.Assertions) == 0:
@@ -80,16 +88,16 @@ func (t *trial) verifyClaim(ctx context.Context, claim string) (qa.Step, error) 
 func (t *trial) verifyOutcome(ctx context.Context, i int, hint string) (qa.Step, error) {
 	outcome := &t.ledger.outcomes[i]
 	claim := readClaim(outcome.Text, t.Scenario)
-	if claim.lasting && t.history.stale {
+	if claim.lasting && t.history.Stale {
 		return qa.Step{Action: fmt.Sprintf("verify %q", outcome.Text), Failed: true,
 			Result: "Not verified: this outcome is about what lasts. Reload, or open the page that shows it, and verify again."}, nil
 	}
-	verification, step, err := t.ask(ctx, qa.VerifyArgs{Claim: outcome.Text, Context: hint})
+	verification, step, err := t.ask(ctx, qa.VerifyArgs{Claim: outcome.Text, Context: hint}, t.ledger.recorded[i])
 	if err != nil {
 		return step, err
 	}
 	if !step.Failed {
-		if step.Assertions, err = t.weigh(ctx, claim, verification.Assertions); err != nil {
+		if step.Assertions, err = t.weigh(ctx, claim, verification.Assertions, len(t.ledger.recorded[i]) > 0); err != nil {
 			return step, err
 		}
 	}
@@ -100,10 +108,17 @@ func (t *trial) verifyOutcome(ctx context.Context, i int, hint string) (qa.Step,
 	case outcome.Status == qa.Failed: // a failed assertion stands
 	case failed:
 		outcome.Status, outcome.Assertions = qa.Failed, step.Assertions
+		step.Moves[0].Outcome = i + 1
 	case !step.Failed && slices.ContainsFunc(step.Assertions, counts):
 		outcome.Status, outcome.Assertions = qa.Passed, step.Assertions
+		move, err := t.verification(ctx, i, checksOf(verification))
+		if err != nil {
+			return step, err
+		}
+		step.Moves = []qa.Move{move}
 	case outcome.Status == qa.Unverified && !step.Failed:
 		outcome.Assertions, step.Failed, step.Result = step.Assertions, true, "Not verified: no assertion is evidence for this outcome."
+		t.ledger.recorded[i] = nil // they held, so others may be written
 	}
 	step.Failed = step.Failed || failed
 	if outcome.Status != qa.Unverified {

@@ -65,12 +65,12 @@ func (s *Shop) showProducts(w http.ResponseWriter, r *http.Request) {
 	found := slices.DeleteFunc(slices.Clone(products), func(p product) bool {
 		return !strings.Contains(strings.ToLower(p.Name), strings.ToLower(query)) && !s.has(SearchIgnored)
 	})
-	s.render(w, r, "products", "Products", map[string]any{"Query": query, "Products": found})
+	s.render(w, r, "products", "Products", map[string]any{"Query": query, "Products": inOrder(s, found)})
 }
 
 func (s *Shop) showCart(w http.ResponseWriter, r *http.Request) {
 	c := s.cartOf(r)
-	s.render(w, r, "cart", "Cart", map[string]any{"Lines": c.Lines, "Total": s.total(c)})
+	s.render(w, r, "cart", "Cart", map[string]any{"Lines": inOrder(s, c.Lines), "Total": s.total(c)})
 }
 
 func (s *Shop) addToCart(w http.ResponseWriter, r *http.Request) {

@@ -27,12 +27,13 @@ type Shop struct {
 	routes *http.ServeMux
 	bugs   []Bug
 
-	mu       sync.Mutex // held for a whole request
-	carts    map[string]*cart
-	sessions map[string]bool
-	profile  profile
-	orders   []cents
-	writes   []string
+	mu         sync.Mutex // held for a whole request
+	carts      map[string]*cart
+	sessions   map[string]bool
+	profile    profile
+	orders     []cents
+	writes     []string
+	redesigned bool
 }
 
 // New returns a shop with the given bugs planted in it.
@@ -71,6 +72,21 @@ func (s *Shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.routes.ServeHTTP(w, r)
 }
 
+// Redesign changes how the shop looks, and not what it does: parts get wrappers,
+// products and cart lines come in reverse order, and two buttons get new names.
+func (s *Shop) Redesign() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.redesigned = true
+}
+
+func inOrder[T any](s *Shop, rows []T) []T {
+	if rows = slices.Clone(rows); s.redesigned {
+		slices.Reverse(rows)
+	}
+	return rows
+}
+
 // Writes lists the paths of the requests that could change something, in order.
 func (s *Shop) Writes() []string {
 	s.mu.Lock()
@@ -83,6 +99,7 @@ func (s *Shop) render(w http.ResponseWriter, r *http.Request, page, title string
 	http.SetCookie(w, &http.Cookie{Name: "notice", Path: "/", MaxAge: -1})
 	err := pages.ExecuteTemplate(w, page+".html", map[string]any{
 		"Title": title, "Notice": notice, "Items": s.cartOf(r).items(), "SignedIn": s.sessions[cookie(r, "session")], "Content": content,
+		"Redesigned": s.redesigned,
 	})
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)

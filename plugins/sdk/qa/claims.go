@@ -2,6 +2,7 @@ package qa
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/engine/engine/plugins/sdk"
 	"github.com/engine/engine/plugins/sdk/web"
@@ -52,14 +53,14 @@ const (
 
 // Check is an assertion in the one compact form that models write.
 type Check struct {
-	Kind   string  `json:"kind" jsonschema:"text, no_text, control, count, url, title or message"`
-	Text   string  `json:"text,omitempty"`
-	Role   string  `json:"role,omitempty"`
-	Name   string  `json:"name,omitempty"`
-	Within string  `json:"within,omitempty" jsonschema:"text of the row, card or dialog to look in"`
-	State  string  `json:"state,omitempty"`
-	Value  *string `json:"value,omitempty"`
-	Count  int     `json:"count,omitempty"`
+	Kind   string  `json:"kind" yaml:"kind" jsonschema:"text, no_text, control, count, url, title or message"`
+	Text   string  `json:"text,omitempty" yaml:"text,omitempty"`
+	Role   string  `json:"role,omitempty" yaml:"role,omitempty"`
+	Name   string  `json:"name,omitempty" yaml:"name,omitempty"`
+	Within string  `json:"within,omitempty" yaml:"within,omitempty" jsonschema:"text of the row, card or dialog to look in"`
+	State  string  `json:"state,omitempty" yaml:"state,omitempty"`
+	Value  *string `json:"value,omitempty" yaml:"value,omitempty"`
+	Count  int     `json:"count,omitempty" yaml:"count,omitempty"`
 }
 
 // Run runs the check. The error is for a check that could not run, not for one that did not hold.
@@ -86,4 +87,25 @@ func (c Check) Run(ctx context.Context, timing web.Timing) (CheckResult, error) 
 		return CheckResult{Check: c, Text: err.Error()}, nil
 	}
 	return CheckResult{Check: c, Text: held, Passed: err == nil}, err
+}
+
+// RunChecks verifies a claim by its checks. Those after a failure are tried only once.
+func RunChecks(ctx context.Context, checks []Check) (Verification, error) {
+	verification := Verification{Verified: true}
+	var timing web.Timing
+	for _, check := range checks {
+		result, err := check.Run(ctx, timing)
+		switch {
+		case sdk.Failed(err):
+			verification.Advice += fmt.Sprintf("An assertion could not run: %v. Verify again. ", err)
+		case err != nil:
+			return Verification{}, err
+		default:
+			verification.Assertions = append(verification.Assertions, result)
+		}
+		if verification.Verified = verification.Verified && result.Passed; !verification.Verified {
+			timing.WaitMS = new(0) // the page has had its time
+		}
+	}
+	return verification, nil
 }

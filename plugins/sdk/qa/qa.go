@@ -94,7 +94,7 @@ func (a Assertion) String() string {
 
 // Step is something that a role did. It is the argument of qa.record.
 type Step struct {
-	Role   string `json:"role"`   // tester, pilot, navigator, setup or teardown
+	Role   string `json:"role"`   // tester, replay, pilot, navigator, setup or teardown
 	Action string `json:"action"` // such as `click button "Save"`
 	Result string `json:"result"` // may have several lines
 	Failed bool   `json:"failed"`
@@ -104,6 +104,11 @@ type Step struct {
 	ConsoleErrors  []string    `json:"console_errors,omitempty"`
 	FailedRequests []string    `json:"failed_requests,omitempty"`
 	Screenshot     []byte      `json:"-"` // a PNG, which the engine takes at a failure
+	// Moves are what the step adds to the scenario's recording. Unrecordable says why it cannot be recorded.
+	Moves        []Move `json:"moves,omitempty"`
+	Unrecordable string `json:"unrecordable,omitempty"`
+	// Miss marks a recorded move that no longer fits. Result says why.
+	Miss bool `json:"miss,omitempty"`
 }
 
 // Record adds a step to the scenario's report. The action must declare Calls("qa.record").
@@ -142,6 +147,22 @@ type Verdict struct {
 	Reason string `json:"reason"`
 	// Continue asks Tester to go on, with Reason as guidance.
 	Continue bool `json:"continue"`
+}
+
+// NeedsToWrite is the verdict on a scenario that did not pass after a read-only run blocked this request.
+func NeedsToWrite(request string) Verdict {
+	return Verdict{Status: Skipped, Reason: "The run is read-only, and the scenario needs to write: " + request}
+}
+
+// AssertionFailed is the verdict on a scenario with this failed outcome.
+func AssertionFailed(outcome Outcome) Verdict {
+	return Verdict{Status: Failed, Reason: fmt.Sprintf("An assertion failed for the outcome %q.", outcome.Text)}
+}
+
+// SignInArgs are the arguments of navigator.sign_in, which gives a web.Page.
+type SignInArgs struct {
+	Knowledge string `json:"knowledge" jsonschema:"how to sign in, with secrets as placeholders"`
+	Recorded  []Move `json:"recorded,omitempty" jsonschema:"an earlier sign-in, which is repeated as far as it fits"`
 }
 
 // VisitArgs are the arguments of qa.visit, which gives a web.Page.
