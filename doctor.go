@@ -11,13 +11,14 @@ import (
 
 	"github.com/engine/engine/gate"
 	"github.com/engine/engine/internal/browser"
+	"github.com/engine/engine/internal/pluginhost"
 )
 
 // Diagnosis is what [Project.Diagnose] found.
 type Diagnosis struct {
 	// Destinations are all the places to which the engine sends text, besides the sites that flows open.
 	Destinations []Destination `json:"destinations"`
-	Checks       []Check       `json:"checks"`
+	Checks       Checks        `json:"checks"`
 }
 
 // Destination is a host, and what it gets.
@@ -35,6 +36,16 @@ type Check struct {
 	Detail string `json:"detail"`
 }
 
+// Checks are things that were tried, in order.
+type Checks []Check
+
+func (c *Checks) add(name, detail string, err error) {
+	if err != nil {
+		detail = err.Error()
+	}
+	*c = append(*c, Check{Name: name, OK: err == nil, Detail: detail})
+}
+
 // probeLimit allows for a local model that has to load first.
 const probeLimit = time.Minute
 
@@ -50,12 +61,7 @@ func (p *Project) Diagnose(ctx context.Context) Diagnosis {
 			d.Destinations = append(d.Destinations, newDestination(other[0], other[1], other[2]))
 		}
 	}
-	check := func(name, detail string, err error) {
-		if err != nil {
-			detail = err.Error()
-		}
-		d.Checks = append(d.Checks, Check{Name: name, OK: err == nil, Detail: detail})
-	}
+	check := d.Checks.add
 	try := func(action string, inputs Inputs) error {
 		ctx, cancel := context.WithTimeout(ctx, probeLimit)
 		defer cancel()
@@ -89,8 +95,8 @@ func (p *Project) Diagnose(ctx context.Context) Diagnosis {
 		check("secret "+name, variable+" is set", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.plugins)) {
-		actions, err := p.plugins[name].Describe(ctx)
-		check("plugin "+name, fmt.Sprintf("starts, with %d actions", len(actions)), err)
+		description, err := p.plugins[name].Describe(ctx)
+		check("plugin "+name, fmt.Sprintf("starts, with %d actions", len(cmp.Or(description, &pluginhost.Description{}).Schemas)), err)
 	}
 	return d
 }

@@ -12,6 +12,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"maps"
@@ -21,13 +22,16 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/dsl"
+	"github.com/engine/engine/flows"
 	"github.com/engine/engine/gate"
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/browser"
 	"github.com/engine/engine/internal/desk"
 	"github.com/engine/engine/internal/interp"
 	"github.com/engine/engine/internal/logbook"
+	"github.com/engine/engine/internal/outside"
 	"github.com/engine/engine/internal/pluginhost"
+	"github.com/engine/engine/internal/pluginstore"
 	"github.com/engine/engine/internal/secret"
 	"github.com/engine/engine/internal/suite"
 	"github.com/engine/engine/internal/values"
@@ -47,6 +51,8 @@ type Options struct {
 	Headed bool
 	// Only names the one flow or action that will be run. Open then skips the built-in flows that it cannot reach, which saves a short command half its time.
 	Only string
+	// Tests has the *.test.hcl files read and checked too.
+	Tests bool
 	// Warn is told of a paused decision model, the first use of a remote host, or a doubtful line in a plan.
 	// By default that goes to log/slog.
 	Warn func(message string)
@@ -75,6 +81,7 @@ type Project struct {
 	deciders      []gate.Model
 	chatSlots     []string
 	destinations  []Destination
+	candidate     *pluginstore.Candidate // a plugin that is being checked, and is not installed yet
 }
 
 // Open reads and checks the project in a folder. If its files have mistakes, the error is a [dsl.Problems].
@@ -83,8 +90,12 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 }
 
 // open takes secrets besides those of engine.hcl, which win.
-func open(ctx context.Context, dir string, options Options, secrets []secret.Secret) (_ *Project, err error) {
-	configFile, files, err := readProject(dir)
+func open(ctx context.Context, dir string, options Options, secrets []secret.Secret) (*Project, error) {
+	configFile, err := readConfig(dir)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := readSources(dir, options.Tests)
 	if err != nil {
 		return nil, err
 	}
@@ -92,49 +103,63 @@ func open(ctx context.Context, dir string, options Options, secrets []secret.Sec
 		return nil, err
 	}
 	config, problems := dsl.ParseConfig(configFile, secret.Placeholder)
-	p := &Project{
-		dir: dir, options: options, config: config, plugins: map[string]*pluginhost.Plugin{},
-		browserConfig: browserConfig(dir, config.Browser, options), secrets: readSecrets(config, secrets),
+	p := &Project{dir: dir, options: options, config: config, secrets: readSecrets(config, secrets)}
+	if err = p.load(ctx, sources, problems); err == nil {
+		err = cmp.Or(p.browserConfig.Validate(), p.openRecords())
 	}
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// load connects the actions, and compiles the sources against them. It reports the configuration's problems with theirs.
+func (p *Project) load(ctx context.Context, sources dsl.Sources, problems dsl.Problems) error {
 	vault := secret.NewVault(p.secrets)
+	p.plugins, p.browserConfig = map[string]*pluginhost.Plugin{}, browserConfig(p.dir, p.config.Browser, p.options)
 	p.browser = browser.New(p.browserConfig, vault)
 	p.interpreter = &interp.Interpreter{Actions: map[string]action.Action{}, Decoder: values.Decoder{Mask: vault.Mask}}
-	defer func() {
-		if err != nil {
-			p.Close()
-		}
-	}()
-	chatActions, err := p.connectModels()
-	if err != nil {
-		return nil, err
-	}
-	pluginActions, err := p.connectPlugins(ctx)
-	if err != nil && len(problems) > 0 {
-		return nil, problems
-	} else if err != nil {
-		return nil, err
-	}
 
-	sources := dsl.Sources{Files: files, Entry: options.Only, Config: config, Types: map[string]cty.Type{
-		"browser.page":    values.TypeOf(action.SchemaOf[web.Page]()),
-		"browser.control": values.TypeOf(action.SchemaOf[web.Control]()),
-	}}
-	for _, a := range slices.Concat(interp.Actions(), suite.Actions(), desk.Actions(), logbook.Actions(), chatActions, pluginActions) {
-		signature, err := values.Signature(a)
-		if err != nil {
-			return nil, err
-		}
-		p.interpreter.Actions[a.Name], sources.Actions = a, append(sources.Actions, signature)
+	chatActions, err := p.connectModels()
+	if err = cmp.Or(err, p.connectPlugins(ctx, &sources)); err != nil && len(problems) > 0 {
+		return problems
+	} else if err != nil {
+		return err
 	}
+	for _, a := range slices.Concat(interp.Actions(), suite.Actions(), desk.Actions(), logbook.Actions(), outside.Actions(p.dir, vault), chatActions) {
+		if _, err := p.offer(a, &sources); err != nil {
+			return err
+		}
+	}
+	builtIn, err := readFolder(flows.Files, "built-in", dsl.BuiltIn, func(string) bool { return true })
+	if err != nil {
+		return err
+	}
+	sources.Files, sources.Entry, sources.Config, sources.Types = append(sources.Files, builtIn...), p.options.Only, p.config, Types()
 	program, more := dsl.Compile(sources)
 	if problems = append(problems, more...); len(problems) > 0 {
-		return nil, problems
-	}
-	if err := p.browserConfig.Validate(); err != nil {
-		return nil, err
+		return problems
 	}
 	p.interpreter.Program = program
-	return p, nil
+	return nil
+}
+
+// offer makes an action callable.
+func (p *Project) offer(a action.Action, sources *dsl.Sources) (*dsl.Action, error) {
+	signature, err := values.Signature(a)
+	if err == nil {
+		p.interpreter.Actions[a.Name], sources.Actions = a, append(sources.Actions, signature)
+	}
+	return signature, err
+}
+
+// Types gives the types that flows can name, beside the language's own.
+func Types() map[string]cty.Type {
+	return map[string]cty.Type{
+		"browser.page":    values.TypeOf(action.SchemaOf[web.Page]()),
+		"browser.control": values.TypeOf(action.SchemaOf[web.Control]()),
+	}
 }
 
 // Actions lists everything callable, flows and decisions too, by name. Callers must not change them.
@@ -153,4 +178,7 @@ func (p *Project) Close() {
 		plugin.Close()
 	}
 	p.browser.Close()
+	if p.interpreter.Journal != nil {
+		p.interpreter.Journal.Close()
+	}
 }

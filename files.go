@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,30 +9,69 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/engine/engine/dsl"
-	"github.com/engine/engine/flows"
 )
 
-// readProject reads engine.hcl, which may be absent, and the flow files, built-in ones too.
-func readProject(dir string) (config dsl.File, files []dsl.File, err error) {
+// readConfig reads engine.hcl, which may be absent.
+func readConfig(dir string) (dsl.File, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return config, nil, fmt.Errorf("%s is not a folder; name the project's folder, which holds engine.hcl and flows/", dir)
+		return dsl.File{}, fmt.Errorf("%s is not a folder; name the project's folder, which holds engine.hcl and flows/", dir)
 	}
-	config, err = readFile(os.DirFS(dir), "engine.hcl", filepath.Join(dir, "engine.hcl"), dsl.FromProject)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return config, nil, err
+	config, err := readFile(os.DirFS(dir), "engine.hcl", filepath.Join(dir, "engine.hcl"), dsl.FromProject)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
 	}
-	if files, err = readFlows(flows.Files, "built-in", dsl.BuiltIn); err != nil {
-		return config, nil, err
-	}
-	own, err := readFlows(os.DirFS(filepath.Join(dir, "flows")), filepath.Join(dir, "flows"), dsl.FromProject)
-	return config, append(files, own...), err
+	return config, err
 }
 
-// readFlows reads the .hcl files in and below a folder, which may be absent. Hidden files are editors' leftovers.
-func readFlows(folder fs.FS, shownAs string, origin dsl.Origin) (files []dsl.File, err error) {
+func isTest(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".test.hcl") }
+
+// readSources reads a project's flow files and, if asked, its test files.
+func readSources(dir string, withTests bool) (sources dsl.Sources, err error) {
+	read := func(folder string, wanted func(name string) bool) []dsl.File {
+		files, failure := readFolder(os.DirFS(filepath.Join(dir, folder)), filepath.Join(dir, folder), dsl.FromProject, wanted)
+		err = cmp.Or(err, failure)
+		return files
+	}
+	if sources.Files = read("flows", func(name string) bool { return !isTest(name) }); withTests {
+		beside, _ := fs.Glob(os.DirFS(dir), "[^.]*.test.hcl") // the pattern is sound
+		for _, name := range beside {
+			file, failure := readFile(os.DirFS(dir), name, filepath.Join(dir, name), dsl.FromProject)
+			sources.Tests, err = append(sources.Tests, file), cmp.Or(err, failure)
+		}
+		sources.Tests = slices.Concat(sources.Tests, read("flows", isTest), read("tests", func(string) bool { return true }))
+	}
+	return sources, err
+}
+
+// ProjectFiles reads a project's engine.hcl, flow files and test files, and checks none. Given
+// an .hcl file, or a flows or tests folder, it reads just that.
+func ProjectFiles(dir string) ([]dsl.File, error) {
+	exists := func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	}
+	if info, err := os.Stat(dir); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		file, err := readFile(os.DirFS(filepath.Dir(dir)), filepath.Base(dir), dir, dsl.FromProject)
+		return []dsl.File{file}, err
+	} else if base := filepath.Base(dir); !exists("engine.hcl") && (base == "flows" || base == "tests") {
+		return readFolder(os.DirFS(dir), dir, dsl.FromProject, func(string) bool { return true })
+	}
+	config, err := readConfig(dir)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := readSources(dir, true)
+	return slices.Concat([]dsl.File{config}, sources.Files, sources.Tests), err
+}
+
+// readFolder reads the wanted .hcl files in and below a folder, which may be absent. Hidden files are editors' leftovers.
+func readFolder(folder fs.FS, shownAs string, origin dsl.Origin, wanted func(name string) bool) (files []dsl.File, err error) {
 	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == "." && errors.Is(err, fs.ErrNotExist) {
 			return nil
@@ -42,7 +82,7 @@ func readFlows(folder fs.FS, shownAs string, origin dsl.Origin) (files []dsl.Fil
 		switch hidden := name != "." && strings.HasPrefix(base, "."); {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || entry.IsDir() || path.Ext(base) != ".hcl" || strings.HasSuffix(base, ".test.hcl"):
+		case hidden || entry.IsDir() || path.Ext(base) != ".hcl" || !wanted(name):
 			return nil
 		}
 		file, err := readFile(folder, name, filepath.Join(shownAs, name), origin)
@@ -64,4 +104,12 @@ func readFile(folder fs.FS, name, shownAs string, origin dsl.Origin) (dsl.File, 
 		return file, fmt.Errorf("reading %s: %w", shownAs, err)
 	}
 	return file, nil
+}
+
+// inProject resolves a path from engine.hcl. An empty one stays empty.
+func inProject(dir, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }

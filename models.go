@@ -109,7 +109,7 @@ func (p *Project) decisionModels(choice string) ([]gate.Model, error) {
 
 func (p *Project) decisionProvider(name string, declared dsl.DecisionModel) gate.Provider {
 	if declared.Provider == dsl.ProviderPlugin {
-		return unusable(fmt.Errorf("the plugin %s cannot answer decisions in this build; use another provider", declared.Plugin))
+		return p.pluginProvider(declared)
 	}
 	announce := p.addModelHost("decision model "+name, declared.URL, "the state of decisions, which includes page text")
 	address, err := withAccount(declared.URL)

@@ -1,41 +1,13 @@
 package engine
 
 import (
-	"encoding/json"
-	"slices"
-
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/interp"
 )
 
-// Result is how a run ended. As JSON it is the output of `engine run --json`.
-type Result struct {
-	Status Status `json:"status"`
-	// Result is the flow's result, or what a hand-back gives to the caller.
-	Result  json.RawMessage `json:"result"`
-	Message string          `json:"message,omitempty"` // unless the status is OK
-	// Reason is a hand-back's reason, or the code of a failure that has one.
-	Reason    string     `json:"reason,omitempty"`
-	Decisions []Decision `json:"decisions"` // in the order that they were made
-	Usage     Usage      `json:"usage"`
-}
-
-// Resume gives the inputs that go on from a hand-back: the run's own, changed as the
-// result's attribute `resume` says. It returns nil if the result has none.
-func (r *Result) Resume(inputs Inputs) Inputs {
-	var handedBack struct{ Resume Inputs }
-	if r.Status != Unknown || json.Unmarshal(r.Result, &handedBack) != nil || handedBack.Resume == nil {
-		return nil
-	}
-	next := handedBack.Resume
-	for name, value := range inputs {
-		// The others have had their effect, or are kept with the history.
-		if !slices.Contains([]string{"url", "values", "resume", "click", "confirm"}, name) {
-			next[name] = value
-		}
-	}
-	return next
-}
+// Result is how a run ended: its Status, the flow's Result as JSON, a Message and a Reason unless the
+// status is [OK], its Decisions in order, and its Usage. As JSON it is the output of `engine run --json`.
+type Result = interp.Result
 
 // ReasonNeedsConfirmation is the reason of a run that needs the user's consent, and has nobody to ask.
 const ReasonNeedsConfirmation = interp.NeedsConfirmation
@@ -54,7 +26,7 @@ const (
 // Reasons of a run with the status [Error] that are not something broken.
 const (
 	ReasonInvalid     = action.CodeInvalid // an expression or an argument was wrong
-	ReasonInterrupted = "interrupted"      // the run's context ended
+	ReasonInterrupted = interp.Interrupted // the run's context ended
 )
 
 type (
@@ -75,3 +47,6 @@ const (
 	Decided  = interp.Decided  // a decision takes a branch; it comes again if the shortcut is abandoned
 	Progress = interp.Progress // an action says what it is doing
 )
+
+// Refused gives an error that kept a run from starting the form of a result.
+func Refused(err error) *Result { return new(interp.Refused(err)) }

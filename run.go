@@ -2,10 +2,8 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -14,14 +12,15 @@ import (
 	"github.com/engine/engine/internal/desk"
 	"github.com/engine/engine/internal/interp"
 	"github.com/engine/engine/internal/logbook"
+	"github.com/engine/engine/internal/values"
 )
 
 // Inputs are a flow's inputs by name: values that encoding/json can write, or [Text].
-type Inputs map[string]any
+type Inputs = map[string]any
 
 // Text is an input as a person typed it. For a string input it is the string;
 // for any other it is read as JSON, so 3, true and ["a", "b"] all work.
-type Text string
+type Text = values.Text
 
 // RunOption changes one run.
 type RunOption func(*runSettings)
@@ -41,6 +40,11 @@ func Confirm(ask func(ctx context.Context, prompt string) (bool, error)) RunOpti
 	return func(s *runSettings) { s.Confirm = ask }
 }
 
+// Ask gets the user's text for human.ask, which must be one of the options if there are any. Without it, such a run hands back.
+func Ask(ask func(ctx context.Context, prompt string, options []string) (string, error)) RunOption {
+	return func(s *runSettings) { s.Ask = ask }
+}
+
 // Consented gives the user's consent to every move of a run.
 func Consented() RunOption { return func(s *runSettings) { s.Consented = true } }
 
@@ -58,17 +62,17 @@ func (p *Project) Run(ctx context.Context, flow string, inputs Inputs, options .
 	if err != nil {
 		return nil, err
 	}
-	session, _ := p.NewSession("run") // the name is valid
+	session := p.newSession("run")
 	defer session.Close()
 	return session.run(ctx, target, args, options), nil
 }
 
 func (p *Project) prepare(flow string, inputs Inputs) (*dsl.Action, cty.Value, error) {
-	target, err := p.find(flow)
+	target, err := p.Find(flow)
 	if err != nil {
 		return nil, cty.NilVal, err
 	}
-	args, err := p.bind(target, inputs)
+	args, err := p.interpreter.Decoder.Inputs(inputs, target)
 	return target, args, err
 }
 
@@ -77,11 +81,18 @@ func (s *Session) run(ctx context.Context, target *dsl.Action, args cty.Value, o
 	for _, option := range options {
 		option(&settings)
 	}
-	if ctx = logbook.With(desk.With(ctx, s.desk), s.book); settings.untrusted {
+	if ctx = s.enter(ctx); settings.untrusted {
 		ctx = desk.Untrusted(ctx)
 	}
-	outcome := s.project.interpreter.Run(ctx, target, args, settings.User)
+	return resultOf(ctx, s.project.interpreter.Run(ctx, target, args, settings.User))
+}
 
+// enter gives the context in which actions use the session.
+func (s *Session) enter(ctx context.Context) context.Context {
+	return logbook.With(desk.With(ctx, s.desk), s.book)
+}
+
+func resultOf(ctx context.Context, outcome interp.Outcome) *Result {
 	result := &Result{Status: OK, Result: outcome.Result, Decisions: outcome.Decisions, Usage: outcome.Usage}
 	if failure := outcome.Err; failure != nil {
 		result.Status, result.Message, result.Reason = failure.Status, failure.Message, failure.Code
@@ -92,7 +103,8 @@ func (s *Session) run(ctx context.Context, target *dsl.Action, args cty.Value, o
 	return result
 }
 
-func (p *Project) find(name string) (*dsl.Action, error) {
+// Find gives a flow by its name, or any action by its full name.
+func (p *Project) Find(name string) (*dsl.Action, error) {
 	actions := p.interpreter.Program.Actions
 	for _, full := range [...]string{"flow." + name, name} {
 		if target := actions[full]; target != nil {
@@ -103,27 +115,4 @@ func (p *Project) find(name string) (*dsl.Action, error) {
 		return nil, fmt.Errorf("%q is a decision, not a flow; run it as decision.%s", name, name)
 	}
 	return nil, fmt.Errorf("there is no flow %q in the project's flows/ folder or among the built-in ones. %s", name, dsl.Suggest(name, slices.Values(p.interpreter.Program.FlowNames())))
-}
-
-func (p *Project) bind(target *dsl.Action, inputs Inputs) (cty.Value, error) {
-	plain := make(map[string]any, len(inputs))
-	for name, value := range inputs {
-		plain[name] = value
-		text, typed := value.(Text)
-		param := target.Param(name)
-		switch {
-		case !typed || param == nil || param.Type == cty.String:
-		case json.Valid([]byte(text)):
-			plain[name] = json.RawMessage(text)
-		case param.Type == cty.Bool && json.Valid([]byte(strings.ToLower(string(text)))):
-			plain[name] = json.RawMessage(strings.ToLower(string(text)))
-		case param.Type != cty.DynamicPseudoType:
-			return cty.NilVal, fmt.Errorf(`the input %q is of type %s, so write it as JSON, such as 2.5, true or ["a", "b"]`, name, dsl.TypeName(param.Type))
-		}
-	}
-	encoded, err := json.Marshal(plain)
-	if err != nil {
-		return cty.NilVal, fmt.Errorf("the inputs of %s: %w", target.Name, err)
-	}
-	return p.interpreter.Decoder.Args(encoded, target)
 }

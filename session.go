@@ -41,7 +41,11 @@ func checkSessionName(name string) error {
 
 // NewSession returns a session whose browser context ends when it is closed.
 func (p *Project) NewSession(name string) (*Session, error) {
-	return p.session(name, desk.NewLocal(p.browser.NewSession(browser.SessionOptions{}))), checkSessionName(name)
+	return p.newSession(name), checkSessionName(name)
+}
+
+func (p *Project) newSession(name string) *Session {
+	return p.session(name, desk.NewLocal(p.browser.NewSession(browser.SessionOptions{})))
 }
 
 // SharedSession returns the project's session of that name, whose browser stays
@@ -51,8 +55,8 @@ func (p *Project) SharedSession(name string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !servesRoles.Load() {
-		return nil, errServeRole
+	if err := checkServesRoles(); err != nil {
+		return nil, err
 	}
 	idle, err := time.ParseDuration(cmp.Or(getenv("ENGINE_SESSION_IDLE"), background.DefaultIdle.String()))
 	if err != nil || idle <= 0 {

@@ -21,9 +21,14 @@ type Action struct {
 	Check    bool     // an assertion or a question to a person: no decision stands before it
 	Verdict  bool     // sealed by its own declaration: no decision intercepts its calls
 	Calls    []string // what it may call; "browser.*" names a family
+	// ReadsWith, if set, tells from one argument's value whether a call only reads. It gets null if that was left out.
+	ReadsWith *ArgumentTest
+	// Schema, if set, makes the action typed: a step may say `returns = TYPE`. That argument
+	// then holds the type's Schema, and the result's attribute `value` has the type.
+	Schema func(cty.Type) cty.Value
 
 	// Compile sets the rest.
-	Sealed    bool        // a verdict, or a caller of one
+	Sealed    bool        // a verdict, a caller of one, or what replaces either
 	Flow      *Flow       // set for "flow.NAME"
 	Decision  *Decision   // set for "decision.NAME"
 	Decisions []*Decision // those that stand before it, in order
@@ -31,6 +36,18 @@ type Action struct {
 	// unresolved marks a signature that an earlier problem left incomplete.
 	unresolved bool
 }
+
+// ArgumentTest is a condition on one argument of a call.
+type ArgumentTest struct {
+	Name  string
+	Holds func(cty.Value) bool
+}
+
+// The argument and the result's attribute of an action with a Schema.
+const (
+	typedArgument = "returns"
+	typedValue    = "value"
+)
 
 // Param is one named argument of an action.
 type Param struct {
@@ -42,6 +59,8 @@ type Param struct {
 
 	defaults *typeexpr.Defaults
 }
+
+func (p *Param) constraint() constraint { return constraint{Type: p.Type, defaults: p.defaults} }
 
 // Required reports whether a call must give the argument.
 func (p *Param) Required() bool { return p.Default == cty.NilVal }
@@ -83,7 +102,7 @@ func (a *Action) Bind(args map[string]cty.Value) (cty.Value, error) {
 		case value.IsNull() && param.NotNull:
 			problems = append(problems, fmt.Errorf("the argument %q of %s is null; give it a %s", param.Name, a.Name, TypeName(param.Type)))
 		default:
-			converted, err := constraint{param.Type, param.defaults}.convert(value)
+			converted, err := param.constraint().convert(value)
 			if err != nil {
 				problems = append(problems, fmt.Errorf("the argument %q of %s has the wrong type: %w", param.Name, a.Name, err))
 			}
@@ -118,6 +137,17 @@ func (a *Action) inputType() cty.Type {
 		attrs[param.Name] = param.Type.WithoutOptionalAttributesDeep()
 	}
 	return cty.Object(attrs)
+}
+
+// Steps lists those of a flow, or of a decision and its branches.
+func (a *Action) Steps() []*Step {
+	switch {
+	case a.Flow != nil:
+		return a.Flow.steps()
+	case a.Decision != nil:
+		return slices.Concat(a.Decision.Sources, a.Decision.Approve.steps(), a.Decision.Fallback.steps())
+	}
+	return nil
 }
 
 // Decl returns the flow or decision behind the action, or nil if it is neither.

@@ -52,7 +52,7 @@ func (c *compiler) need(name string) {
 	if d, ok := c.unread[name]; ok {
 		parsed, diags := hclsyntax.ParseConfig(c.texts[d.file][d.start.Byte:d.end], d.file, d.start)
 		c.add(diags)
-		c.declareBlocks(parsed.Body.(*hclsyntax.Body), BuiltIn)
+		c.declareBlocks(parsed.Body.(*hclsyntax.Body), File{Origin: BuiltIn})
 	}
 	for _, decision := range c.before[name] {
 		c.need(decision)

@@ -33,7 +33,7 @@ func (c *compiler) checkDecision(d *Decision) {
 
 	for _, step := range d.Sources {
 		env.step(step)
-		if step.Action != nil && !step.Action.ReadOnly {
+		if step.Action != nil && !step.onlyReads() {
 			c.report(step.actionRange, "Step with effects before the questions", "Steps outside the branches are skipped when the decision is off, so they may only read. Move %s into a branch or into the calling flow.", step.Action.Name)
 		}
 	}
@@ -49,6 +49,7 @@ func (c *compiler) checkDecision(d *Decision) {
 	approve.statements(d.Approve.Statements)
 	fallback.statements(d.Fallback.Statements)
 	c.checkResults(d, approve.result(d.Approve.Result, d.returns), fallback.result(d.Fallback.Result, d.returns))
+	answered.with("fallback", cty.UnknownVal(d.Action.Result)).argument(d.Agrees, truth)
 	env.checkUnusedLocals()
 
 	if d.ApproveIf != nil && d.thresholdRange != nil && !env.readsApproved {
@@ -75,12 +76,7 @@ func (c *compiler) standBefore(d *Decision) {
 	if len(d.Action.Params) > 0 || d.returns != nil {
 		c.report(at, "Types declared twice", "A decision with before takes that action's arguments and gives its result. Remove its input blocks and returns.")
 	}
-	if name := dottedName(d.before.Expr); name == "" {
-		c.report(at, "Action name required", "Name the action without quotes, as in before = pilot.review.")
-	} else {
-		d.Before = c.resolve(name, at)
-	}
-	if d.Before == nil {
+	if d.Before = c.named(d.before, "before = pilot.review"); d.Before == nil {
 		d.Action.unresolved, d.returns = true, &anything
 		return
 	}
@@ -157,9 +153,14 @@ func (e env) step(step *Step) {
 	if signature == nil {
 		signature = &Action{Result: cty.DynamicPseudoType, unresolved: true}
 	}
+	result := signature.Result
 	for _, arg := range step.Args {
+		if arg.Name == typedArgument && (signature.Schema != nil || signature.unresolved) {
+			result = e.typedResult(step, signature, arg.Value)
+			continue
+		}
 		if param := signature.Param(arg.Name); param != nil {
-			inner.argument(arg.Value, constraint{param.Type, param.defaults})
+			inner.argument(arg.Value, param.constraint())
 			continue
 		}
 		inner.expr(arg.Value, anything)
@@ -172,9 +173,34 @@ func (e env) step(step *Step) {
 			e.report(step.Range, "Missing argument", "%s Add %s = ….", signature.missingArgument(&param), param.Name)
 		}
 	}
-	step.result = repeated(signature.Result.WithoutOptionalAttributesDeep())
-	e.argument(step.Otherwise, constraint{Type: repeated(signature.Result)})
+	step.result = repeated(result.WithoutOptionalAttributesDeep())
+	e.argument(step.Otherwise, constraint{Type: repeated(result)})
 	e.ran[step.Name] = step
+}
+
+// typedResult reads a step's `returns = TYPE`, and gives the type of the step's result.
+func (e env) typedResult(step *Step, signature *Action, returns *Expr) cty.Type {
+	if signature.unresolved {
+		return signature.Result
+	}
+	step.returns = new(e.decodeType(returns.syntax))
+	returns.constant = signature.Schema(step.returns.Type)
+	attrs := maps.Clone(signature.Result.AttributeTypes())
+	attrs[typedValue] = step.returns.Type
+	return cty.Object(attrs)
+}
+
+// onlyReads reports whether a checked step is known to change nothing.
+func (s *Step) onlyReads() bool {
+	test := s.Action.ReadsWith
+	if test == nil {
+		return s.Action.ReadOnly
+	}
+	value := cty.NullVal(cty.DynamicPseudoType)
+	if i := slices.IndexFunc(s.Args, func(arg Arg) bool { return arg.Name == test.Name }); i >= 0 {
+		value = s.Args[i].Value.constant
+	}
+	return value != cty.NilVal && test.Holds(value)
 }
 
 // forEach returns the environment inside a repeated block, and a function from one instance's type to that of all.
@@ -240,6 +266,7 @@ func (e env) expr(expr *Expr, want constraint) cty.Value {
 	problems := len(e.diags)
 	e.reader, expr.want = expr, want
 	value := e.infer(expr.syntax)
+	expr.inferred = value.Type()
 	converted, err := want.convert(value)
 	if err != nil {
 		e.report(expr.syntax.Range(), "Wrong type", "%q must be %s: %v.", expr.name, briefTypeName(want.Type), err)

@@ -14,6 +14,7 @@ import (
 // Sources is everything that a program is made from.
 type Sources struct {
 	Files   []File
+	Tests   []File
 	Config  *Config             // may be nil
 	Actions []*Action           // built-in and plugin actions; the program takes them over
 	Types   map[string]cty.Type // type names such as browser.page
@@ -28,8 +29,10 @@ type compiler struct {
 	secrets map[string]Secret
 	actions map[string]*Action
 
-	declared  []*Action // flows and decisions, in file order
-	shortcuts []reference
+	declared  []*Action       // flows and decisions, in file order
+	mentioned []reference     // decisions that settings name
+	compared  []reference     // those among them that are shadowed or audited
+	enabled   map[string]bool // those that the project switches on by name
 	// partial is set when a syntax error hid declarations, so that a name's absence proves nothing.
 	partial bool
 
@@ -42,7 +45,7 @@ func Compile(sources Sources) (*Program, Problems) {
 	c := &compiler{
 		reporter: newReporter(), types: sources.Types,
 		library: library{unread: map[string]declaration{}, before: map[string][]string{}, needed: map[string]bool{}},
-		actions: map[string]*Action{}, checked: map[*Action]bool{},
+		actions: map[string]*Action{}, checked: map[*Action]bool{}, enabled: map[string]bool{},
 	}
 	for _, action := range sources.Actions {
 		c.actions[action.Name] = action
@@ -63,18 +66,23 @@ func Compile(sources Sources) (*Program, Problems) {
 	if sources.Config != nil {
 		c.configure(sources.Config)
 	}
-	for _, shortcut := range c.shortcuts {
-		c.lookUp("decision."+shortcut.name, shortcut.at)
+	program := &Program{Actions: c.actions, texts: c.texts}
+	for _, file := range sources.Tests {
+		program.Tests = append(program.Tests, c.decodeTests(file)...)
+	}
+	for _, named := range c.mentioned {
+		c.lookUp("decision."+named.name, named.at)
 	}
 	for i := 0; i < len(c.declared); i++ { // a check may read more built-ins
 		c.check(c.declared[i], c.declared[i].Decl().Range)
 	}
 	c.placeDecisions()
-	c.seal()
+	c.seal(program)
+	c.checkComparisons()
 	if problems := c.problems(); len(problems) > 0 {
 		return nil, problems
 	}
-	return &Program{Actions: c.actions}, nil
+	return program, nil
 }
 
 // declare reads a file's flows and decisions. Files come built-in first, so a later origin replaces an earlier.
@@ -82,20 +90,26 @@ func (c *compiler) declare(file File) {
 	body, whole := c.parse(file)
 	c.partial = c.partial || !whole
 	c.dropMisplaced(body, configShape, "engine.hcl")
-	c.declareBlocks(body, file.Origin)
+	c.dropMisplaced(body, shape{blocks: map[string][]string{"test": nil}}, "a file whose name ends in .test.hcl")
+	c.declareBlocks(body, file)
 }
 
-func (c *compiler) declareBlocks(body *hclsyntax.Body, origin Origin) {
+func (c *compiler) declareBlocks(body *hclsyntax.Body, file File) {
 	_, blocks := c.content(body, "A flow file", body.SrcRange, fileShape)
 	for _, block := range blocks {
 		decode := c.decodeFlow
 		if block.Type == "decision" {
 			decode = c.decodeDecision
 		}
-		action := decode(block, origin)
+		action := decode(block, file.Origin)
+		action.Decl().Plugin = file.Plugin
 		c.need(action.Name)
 		if earlier := c.actions[action.Name]; earlier != nil && earlier.Decl() != nil {
-			if earlier.Decl().Origin == origin {
+			if file.Origin == FromPlugin && earlier.Decl().Origin == BuiltIn {
+				c.report(block.DefRange(), "Plugin replaces a built-in", "Only the project may replace the built-in %s. The plugin must give this another name.", action.Name)
+				continue
+			}
+			if earlier.Decl().Origin == file.Origin {
 				c.claim(names{block.Labels[0]: earlier.Decl().Range}, block.Type, block.Labels[0], block.DefRange())
 				continue
 			}
@@ -114,8 +128,12 @@ func (c *compiler) configure(config *Config) {
 		case target == nil:
 		case target.Flow != nil:
 			c.decodeSwitches(&target.Flow.Switches, override.attrs)
+			target.Flow.Repeatable = setting(c.reporter, override.attrs["repeatable"], target.Flow.Repeatable)
+			c.decodeTrials(&target.Flow.Trials, override.attrs)
 		default:
-			c.decodeGate(target.Decision, override.attrs)
+			d := target.Decision
+			c.decodeGate(d, override.attrs)
+			d.Overridden, c.enabled[d.Name] = override.attrs["threshold"] != nil, override.attrs["enabled"] != nil && d.Enabled
 		}
 	}
 }
@@ -177,6 +195,16 @@ func (c *compiler) resolve(name string, at hcl.Range) *Action {
 	return nil
 }
 
+// named resolves an attribute that names an action. It returns nil after reporting a problem.
+func (c *compiler) named(attr *hcl.Attribute, example string) *Action {
+	name := dottedName(attr.Expr)
+	if name == "" {
+		c.report(attr.Expr.Range(), "Action name required", "Name the action without quotes, as in %s.", example)
+		return nil
+	}
+	return c.resolve(name, attr.Expr.Range())
+}
+
 func (c *compiler) placeDecisions() {
 	var standing []*Decision
 	for _, action := range c.declared {
@@ -188,6 +216,13 @@ func (c *compiler) placeDecisions() {
 		return cmp.Or(cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Name, b.Name))
 	})
 	for _, d := range standing {
+		owner, _, _ := strings.Cut(d.Before.Name, ".")
+		if decl := d.Before.Decl(); decl != nil {
+			owner = decl.Plugin
+		}
+		if d.Guest = d.Origin == FromPlugin && owner != d.Plugin; d.Guest {
+			d.Enabled = c.enabled[d.Name]
+		}
 		d.Before.Decisions = append(d.Before.Decisions, d)
 	}
 }

@@ -25,6 +25,7 @@ type Config struct {
 	Plugins        map[string]Plugin
 	Browser        Browser
 	QA             QA
+	Journal        Journal
 
 	overrides []override
 	texts     map[string][]byte
@@ -40,7 +41,7 @@ type Secret struct {
 
 // Plugin is a plugin block.
 type Plugin struct {
-	Path    string        // of its binary
+	Path    string        // of its binary; "" for the installed one
 	Silence time.Duration // how long it may say nothing during a call; 0: the default
 }
 
@@ -48,6 +49,12 @@ type Plugin struct {
 type QA struct {
 	MaxSteps, MaxTokens, ReviewEvery int
 	Timeout                          time.Duration
+}
+
+// Journal is the journal block.
+type Journal struct {
+	Enabled, State bool
+	MaxMB          int
 }
 
 // override is decoded by Compile, once its target is known.
@@ -59,11 +66,11 @@ type override struct {
 var (
 	configShape = shape{blocks: map[string][]string{
 		"decisions": nil, "decision_model": named, "chat_model": named, "secret": named, "plugin": named,
-		"browser": nil, "qa": nil, "override": {"KIND", "NAME"},
+		"browser": nil, "qa": nil, "journal": nil, "override": {"KIND", "NAME"},
 	}}
 	overrideShapes = map[string]shape{
-		"flow":     {optional: []string{"direct", "tool", "shortcuts"}},
-		"decision": {optional: []string{"enabled", "threshold", "timeout"}},
+		"flow":     {optional: []string{"direct", "tool", "shortcuts", "modes", "audits", "repeatable"}},
+		"decision": {optional: []string{"enabled", "threshold", "timeout", "mode", "audit"}},
 	}
 	chatSlots    = []string{"default", "agentic", "vision"}
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -75,7 +82,7 @@ func ParseConfig(file File, placeholder func(secret string) string) (*Config, Pr
 	r := newReporter()
 	body, whole := r.parse(file)
 	config := &Config{
-		Direct: true, Tool: true, texts: r.texts, partial: !whole,
+		Direct: true, Tool: true, texts: r.texts, partial: !whole, Journal: Journal{Enabled: true, State: true, MaxMB: 256},
 		DecisionModels: map[string]DecisionModel{}, ChatModels: map[string]Host{}, Secrets: map[string]Secret{}, Plugins: map[string]Plugin{},
 	}
 	r.dropMisplaced(body, fileShape, "a file in the flows folder")
@@ -101,12 +108,17 @@ func ParseConfig(file File, placeholder func(secret string) string) (*Config, Pr
 			attrs, _ := r.blockContent(block, shape{required: []string{"env", "origins"}})
 			config.Secrets[block.Labels[0]] = Secret{Placeholder: placeholder(block.Labels[0]), Env: r.variable(attrs["env"]), Origins: r.origins(attrs["origins"])}
 		case "plugin":
-			attrs, _ := r.blockContent(block, shape{required: []string{"path"}, optional: []string{"silence"}})
+			attrs, _ := r.blockContent(block, shape{optional: []string{"path", "silence"}})
 			config.Plugins[block.Labels[0]] = Plugin{Path: setting(r, attrs["path"], ""), Silence: r.duration(attrs["silence"])}
 		case "browser":
 			browser = block
 		case "qa":
 			config.QA = r.decodeQA(block)
+		case "journal":
+			attrs, _ := r.blockContent(block, shape{optional: []string{"enabled", "state", "max_mb"}})
+			config.Journal = Journal{
+				Enabled: setting(r, attrs["enabled"], true), State: setting(r, attrs["state"], true), MaxMB: r.count(attrs["max_mb"], config.Journal.MaxMB, 1, 1_000_000),
+			}
 		case "override":
 			config.overrides = append(config.overrides, r.decodeOverride(block)...)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -22,11 +23,11 @@ var (
 
 	fileShape = shape{blocks: map[string][]string{"flow": named, "decision": named}}
 	flowShape = shape{
-		optional: []string{"description", "returns", "result", "direct", "tool", "shortcuts", "mcp"},
+		optional: []string{"description", "returns", "result", "direct", "tool", "shortcuts", "modes", "audits", "mcp", "repeatable"},
 		blocks:   map[string][]string{"input": named, "locals": nil, "step": stepLabel, "require": nil},
 	}
 	decisionShape = shape{
-		optional: []string{"description", "returns", "before", "enabled", "switch", "when", "state", "threshold", "timeout", "approve_if"},
+		optional: []string{"description", "returns", "before", "enabled", "switch", "when", "state", "threshold", "timeout", "approve_if", "mode", "audit", "agrees"},
 		blocks: map[string][]string{
 			"input": named, "locals": nil, "step": stepLabel, "statement": named, "choice": named, "approve": nil, "fallback": nil,
 		},
@@ -53,7 +54,7 @@ func (c *compiler) decodeDecl(decl *Decl, block *hclsyntax.Block, s shape, origi
 	*decl = Decl{Name: block.Labels[0], Range: block.DefRange(), Origin: origin, locals: map[string]*Expr{}}
 	decl.Action = &Action{Name: block.Type + "." + decl.Name, Doc: setting(c.reporter, attrs["description"], ""), Result: cty.DynamicPseudoType}
 	if attr := attrs["returns"]; attr != nil {
-		decl.returns = new(c.decodeType(attr))
+		decl.returns = new(c.decodeType(attr.Expr))
 	}
 
 	var rest []*hclsyntax.Block
@@ -65,17 +66,21 @@ func (c *compiler) decodeDecl(decl *Decl, block *hclsyntax.Block, s shape, origi
 				decl.Action.Params = append(decl.Action.Params, c.decodeInput(inner))
 			}
 		case "locals":
-			values, _ := c.blockContent(inner, shape{open: true})
-			for name, attr := range values {
-				if c.claim(locals, "local", name, attr.NameRange) {
-					decl.locals[name] = values.expr(name)
-				}
-			}
+			c.decodeLocals(decl, inner, locals)
 		default:
 			rest = append(rest, inner)
 		}
 	}
 	return attrs, rest
+}
+
+func (c *compiler) decodeLocals(decl *Decl, block *hclsyntax.Block, taken names) {
+	values, _ := c.blockContent(block, shape{open: true})
+	for name, attr := range values {
+		if c.claim(taken, "local", name, attr.NameRange) {
+			decl.locals[name] = values.expr(name)
+		}
+	}
 }
 
 func (c *compiler) decodeInput(block *hclsyntax.Block) Param {
@@ -84,7 +89,10 @@ func (c *compiler) decodeInput(block *hclsyntax.Block) Param {
 	if Reserved(name) {
 		c.report(block.LabelRanges[0], "Reserved name", "Steps use %q themselves, so no step could pass this input. Rename it.", name)
 	}
-	ty := c.decodeType(attrs["type"])
+	ty := anything
+	if attr := attrs["type"]; attr != nil {
+		ty = c.decodeType(attr.Expr)
+	}
 	param := Param{Name: name, Doc: setting(c.reporter, attrs["description"], ""), Type: ty.Type, defaults: ty.defaults}
 	if attrs["default"] != nil {
 		param.Default = cty.NullVal(ty.plain())
@@ -100,8 +108,12 @@ func (c *compiler) decodeFlow(block *hclsyntax.Block, origin Origin) *Action {
 	attrs, blocks := c.decodeDecl(&flow.Decl, block, flowShape, origin)
 	flow.Action.Flow = flow
 	flow.Body = c.decodeBody(attrs, blocks, names{})
-	flow.MCP = setting(c.reporter, attrs["mcp"], false)
+	flow.MCP, flow.Repeatable = setting(c.reporter, attrs["mcp"], false), setting(c.reporter, attrs["repeatable"], false)
 	c.decodeSwitches(&flow.Switches, attrs)
+	c.decodeTrials(&flow.Trials, attrs)
+	if origin == FromPlugin { // only the project switches a decision on
+		maps.DeleteFunc(flow.Switches.Shortcuts, func(_ string, on bool) bool { return on })
+	}
 	return flow.Action
 }
 
@@ -114,17 +126,20 @@ func (c *compiler) decodeSwitches(switches *Switches, attrs attributes) {
 			switches.Shortcuts = map[string]bool{}
 		}
 		switches.Shortcuts[name] = on
-		c.shortcuts = append(c.shortcuts, reference{name, attrs["shortcuts"].Expr.Range()})
+		c.mentioned = append(c.mentioned, reference{name, attrs["shortcuts"].Expr.Range()})
 	}
 }
 
 func (c *compiler) decodeDecision(block *hclsyntax.Block, origin Origin) *Action {
-	d := &Decision{Enabled: true}
+	d := &Decision{Enabled: true, Mode: Act}
 	attrs, blocks := c.decodeDecl(&d.Decl, block, decisionShape, origin)
 	d.Action.Decision = d
+	source := c.texts[d.Range.Filename]
 	d.before = attrs["before"]
 	d.Tool = c.keyword(attrs["switch"], "direct", "tool") == "tool"
 	d.When, d.State, d.ApproveIf = attrs.expr("when"), attrs.expr("state"), attrs.expr("approve_if")
+	d.Agrees = attrs.expr("agrees")
+	d.fingerprint = sync.OnceValue(func() string { return fingerprint(d, source) })
 	c.decodeGate(d, attrs)
 
 	questions, sources := names{}, names{}
@@ -155,6 +170,7 @@ func (c *compiler) decodeGate(d *Decision, attrs attributes) {
 	if attr := attrs["threshold"]; attr != nil {
 		d.Threshold, d.thresholdRange = c.threshold(attr), &attr.Range
 	}
+	c.decodeTrial(d, attrs)
 }
 
 func (c *compiler) decodeQuestion(block *hclsyntax.Block) *Question {
@@ -207,13 +223,17 @@ func (c *compiler) decodeBody(attrs attributes, blocks []*hclsyntax.Block, steps
 	body := Body{Result: attrs.expr("result")}
 	for _, block := range blocks {
 		if block.Type == "require" {
-			attrs, _ := c.blockContent(block, requireShape)
-			body.Statements = append(body.Statements, &Require{That: attrs.expr("that"), Message: attrs.expr("message"), Range: block.DefRange()})
+			body.Statements = append(body.Statements, c.decodeRequire(block))
 		} else if c.claim(steps, "step", block.Labels[1], block.DefRange()) {
 			body.Statements = append(body.Statements, c.decodeStep(block))
 		}
 	}
 	return body
+}
+
+func (c *compiler) decodeRequire(block *hclsyntax.Block) *Require {
+	attrs, _ := c.blockContent(block, requireShape)
+	return &Require{That: attrs.expr("that"), Message: attrs.expr("message"), Range: block.DefRange()}
 }
 
 func (c *compiler) decodeStep(block *hclsyntax.Block) *Step {

@@ -2,6 +2,8 @@ package dsl
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -16,13 +18,22 @@ type Expr struct {
 
 	// The checker sets the rest.
 	constant cty.Value // cty.NilVal unless the value is known before the run
-	locals   []string  // those that it names
-	steps    []string  // those that it reads, also through locals
+	inferred cty.Type
+	locals   []string // those that it names
+	steps    []string // those that it reads, also through locals
 	secrets  map[string]cty.Value
 }
 
 // ReadsSteps reports whether the expression needs a step to have run.
 func (e *Expr) ReadsSteps() bool { return len(e.steps) > 0 }
+
+// Known gives the expression's value if it is text that is known before the run.
+func (e *Expr) Known() (string, bool) {
+	if e.constant == cty.NilVal || e.constant.IsNull() || e.constant.Type() != cty.String {
+		return "", false
+	}
+	return e.constant.AsString(), true
+}
 
 func (e *Expr) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %s", Place(e.syntax.Range()), fmt.Sprintf(format, args...))
@@ -241,4 +252,23 @@ func Answer(option cty.Value, index int, probability float64, approved bool) cty
 
 func answerType(option cty.Type) cty.Type {
 	return cty.Object(map[string]cty.Type{"value": option, "index": cty.Number, "probability": cty.Number, "approved": cty.Bool})
+}
+
+// FindOption gives the place of the option that a person means by a text: its label or, in a
+// map of options, its key. Letter case counts only where it must. It is -1 unless just one fits.
+func FindOption(labels []string, text string) int {
+	key := func(label string) string {
+		before, _, _ := strings.Cut(label, ": ")
+		return before
+	}
+	for _, fits := range []func(string) bool{
+		func(label string) bool { return label == text },
+		func(label string) bool { return key(label) == text },
+		func(label string) bool { return strings.EqualFold(label, text) || strings.EqualFold(key(label), text) },
+	} {
+		if i := slices.IndexFunc(labels, fits); i >= 0 && !slices.ContainsFunc(labels[i+1:], fits) {
+			return i
+		}
+	}
+	return -1
 }

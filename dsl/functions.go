@@ -1,7 +1,11 @@
 package dsl
 
 import (
+	"maps"
+	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -30,7 +34,7 @@ var functions = map[string]function.Function{
 	"sethaselement": stdlib.SetHasElementFunc, "setintersection": stdlib.SetIntersectionFunc, "setproduct": stdlib.SetProductFunc,
 	"setsubtract": stdlib.SetSubtractFunc, "setsymmetricdifference": stdlib.SetSymmetricDifferenceFunc, "setunion": stdlib.SetUnionFunc,
 
-	"csvdecode": stdlib.CSVDecodeFunc, "jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
+	"urlencode": urlEncodeFunc, "csvdecode": stdlib.CSVDecodeFunc, "jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
 	"formatdate": stdlib.FormatDateFunc, "timeadd": stdlib.TimeAddFunc,
 
 	"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
@@ -39,6 +43,18 @@ var functions = map[string]function.Function{
 
 	"try": tryfunc.TryFunc, "can": tryfunc.CanFunc, "anytrue": quantifier(true), "alltrue": quantifier(false),
 }
+
+// urlEncodeFunc makes text safe in a path segment and in a query alike.
+var urlEncodeFunc = function.New(&function.Spec{
+	Params: []function.Parameter{{Name: "text", Type: cty.String}},
+	Type:   function.StaticReturnType(cty.String),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		return cty.StringVal(strings.ReplaceAll(url.QueryEscape(args[0].AsString()), "+", "%20")), nil
+	},
+})
+
+// FunctionNames lists the language's functions in order.
+func FunctionNames() []string { return slices.Sorted(maps.Keys(functions)) }
 
 // lengthFunc also counts a string's characters and an object's attributes: a for expression gives an object.
 var lengthFunc = function.New(&function.Spec{

@@ -15,6 +15,7 @@ type File struct {
 	Name    string // as shown in problems
 	Content []byte
 	Origin  Origin
+	Plugin  string // the one that ships it, with the origin FromPlugin
 }
 
 // parse returns the file's body and whether it is whole. After a syntax error

@@ -31,7 +31,10 @@ type Problems []Problem
 
 const maxProblemsShown = 100
 
-func (p Problems) Error() string {
+func (p Problems) Error() string { return p.Describe("problem") }
+
+// Describe prints each with its source, and counts them by a noun such as "warning".
+func (p Problems) Describe(noun string) string {
 	var out strings.Builder
 	for _, problem := range p[:min(len(p), maxProblemsShown)] {
 		if problem.Line == 0 {
@@ -44,11 +47,11 @@ func (p Problems) Error() string {
 	}
 	switch {
 	case len(p) == 1:
-		out.WriteString("1 problem")
+		out.WriteString("1 " + noun)
 	case len(p) > maxProblemsShown:
-		fmt.Fprintf(&out, "%d problems; the first %d are shown", len(p), maxProblemsShown)
+		fmt.Fprintf(&out, "%d %ss; the first %d are shown", len(p), noun, maxProblemsShown)
 	default:
-		fmt.Fprintf(&out, "%d problems", len(p))
+		fmt.Fprintf(&out, "%d %ss", len(p), noun)
 	}
 	return out.String()
 }

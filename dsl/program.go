@@ -8,6 +8,8 @@
 package dsl
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -18,6 +20,27 @@ import (
 type Program struct {
 	// Actions holds everything callable by full name: "browser.click", "flow.triage", "decision.route".
 	Actions map[string]*Action
+	Tests   []*Test
+
+	texts map[string][]byte
+}
+
+// Callees lists what a call of the action can call directly, the decisions before it aside.
+func (p *Program) Callees(action *Action) []*Action {
+	var callees []*Action
+	for _, step := range action.Steps() {
+		if step.Action != nil {
+			callees = append(callees, step.Action)
+		}
+	}
+	if len(action.Calls) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(p.Actions)) {
+			if action.MayCall(name) {
+				callees = append(callees, p.Actions[name])
+			}
+		}
+	}
+	return callees
 }
 
 // FlowNames lists the flows, in no order.
@@ -46,6 +69,7 @@ type Decl struct {
 	Name   string
 	Range  hcl.Range
 	Origin Origin
+	Plugin string  // the one that shipped it, with the origin FromPlugin
 	Action *Action // how it is called
 
 	locals  map[string]*Expr
@@ -58,8 +82,10 @@ type Decl struct {
 type Flow struct {
 	Decl
 	Body
-	Switches Switches
-	MCP      bool // `engine mcp` offers it as a tool
+	Switches   Switches
+	Trials     Trials
+	MCP        bool // `engine mcp` offers it as a tool
+	Repeatable bool // a second run with the same inputs does no harm
 }
 
 // Switches are what a flow turns off, or on, for everything that it calls.
@@ -84,6 +110,15 @@ type Decision struct {
 	Approve   *Branch
 	Fallback  *Branch
 
+	Mode   string  // Act or Shadow
+	Audit  float64 // the share of approvals that take the fallback to be compared
+	Agrees *Expr   // nil: the two results are equal
+	// Guest marks a plugin's decision before another's action. While it is off, calls pass it by.
+	Guest bool
+	// Overridden is true if engine.hcl sets the threshold.
+	Overridden bool
+
+	fingerprint    func() string
 	before         *hcl.Attribute
 	thresholdRange *hcl.Range
 }
@@ -134,6 +169,20 @@ type Step struct {
 	actionName  string
 	actionRange hcl.Range
 	result      cty.Type
+	returns     *constraint // of a typed action's value
+}
+
+// Convert gives one call's result the type that the step declared for it, if it declared one.
+func (s *Step) Convert(result cty.Value) (cty.Value, error) {
+	if s.returns == nil || result.IsNull() {
+		return result, nil
+	}
+	attrs := result.AsValueMap()
+	var err error
+	if attrs[typedValue], err = s.returns.convert(attrs[typedValue]); err != nil {
+		return cty.NilVal, err
+	}
+	return cty.ObjectVal(attrs), nil
 }
 
 // Arg is one argument of a step.

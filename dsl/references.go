@@ -59,9 +59,10 @@ func hide(hidden map[string]string, steps []*Step, reason string) map[string]str
 
 // elsewhere explains the variables that exist only in some places.
 var elsewhere = map[string]string{
-	"answer": "answer can be read only in approve and approve_if. A rejection is never a \"no\", so nothing else may depend on it.",
-	"each":   "each exists only in a step's arguments or in a question, when that block has for_each.",
-	"option": "option exists only in the label of a choice.",
+	"answer":   "answer can be read only in approve, approve_if and agrees. A rejection is never a \"no\", so nothing else may depend on it.",
+	"fallback": "fallback, the result of that branch, exists only in agrees.",
+	"each":     "each exists only in a step's arguments or in a question, when that block has for_each.",
+	"option":   "option exists only in the label of a choice.",
 }
 
 func (e env) reference(traversal hcl.Traversal) cty.Value {

@@ -1,17 +1,18 @@
 package dsl
 
-import "slices"
-
 // seal marks every flow and action that leads to a verdict, and reports each
 // decision that could skip a verdict, an assertion or a question to a person.
-func (c *compiler) seal() {
+func (c *compiler) seal(program *Program) {
 	callers := map[*Action][]*Action{}
 	var sealed []*Action
 	for _, action := range c.actions {
-		if action.Verdict {
+		if action.Verdict || action.Sealed {
 			action.Sealed, sealed = true, append(sealed, action)
 		}
-		for _, callee := range c.callees(action) {
+		if action.Decision != nil { // which may not call sealed actions at all
+			continue
+		}
+		for _, callee := range program.Callees(action) {
 			callers[callee] = append(callers[callee], action)
 		}
 	}
@@ -35,28 +36,10 @@ func (c *compiler) seal() {
 		case d.Before.Check:
 			c.report(d.before.Expr.Range(), "Decision before a check", "%s is an assertion or a question to a person, so no shortcut may skip it. Put the decision before another action.", d.Before.Name)
 		}
-		for _, step := range slices.Concat(d.Sources, d.Approve.steps(), d.Fallback.steps()) {
+		for _, step := range action.Steps() {
 			if step.Action != nil && step.Action.Sealed {
 				c.report(step.actionRange, "Sealed action in a decision", "%s gives a verdict, or calls an action that does, so an answer may not decide whether it runs. Call it from the flow, outside the decision.", step.Action.Name)
 			}
 		}
 	}
-}
-
-// callees leaves out those of decisions, which may not call sealed actions at all.
-func (c *compiler) callees(action *Action) []*Action {
-	var callees []*Action
-	if action.Flow != nil {
-		for _, step := range action.Flow.steps() {
-			callees = append(callees, step.Action)
-		}
-	}
-	if len(action.Calls) > 0 {
-		for name, callee := range c.actions {
-			if action.MayCall(name) {
-				callees = append(callees, callee)
-			}
-		}
-	}
-	return callees
 }

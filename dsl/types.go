@@ -18,6 +18,7 @@ import (
 type constraint struct {
 	cty.Type
 	defaults *typeexpr.Defaults
+	partial  bool // objects may leave attributes out
 }
 
 var (
@@ -32,6 +33,12 @@ func (c constraint) plain() cty.Type { return c.WithoutOptionalAttributesDeep() 
 func (c constraint) convert(value cty.Value) (cty.Value, error) {
 	if c.Type == cty.DynamicPseudoType || c.defaults == nil && value.Type().Equals(c.Type) {
 		return value, nil
+	}
+	if c.partial {
+		var err error
+		if value, err = complete(value, c.Type); err != nil {
+			return cty.NilVal, err
+		}
 	}
 	if c.defaults != nil {
 		value = c.defaults.Apply(value)
@@ -104,17 +111,32 @@ func pathName(path cty.Path) string {
 }
 
 // TypeName writes a type as a flow file would.
-func TypeName(ty cty.Type) string { return typeexpr.TypeString(ty) }
-
-func (c *compiler) decodeType(attr *hcl.Attribute) constraint {
-	if attr == nil {
-		return anything
+func TypeName(ty cty.Type) string {
+	switch {
+	case ty.IsListType():
+		return "list(" + TypeName(ty.ElementType()) + ")"
+	case ty.IsMapType():
+		return "map(" + TypeName(ty.ElementType()) + ")"
+	case !ty.IsObjectType():
+		return typeexpr.TypeString(ty)
 	}
-	ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(c.expandTypeNames(attr.Expr.(hclsyntax.Expression)))
+	var attrs []string // typeexpr leaves optional() out
+	for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+		written := TypeName(ty.AttributeType(name))
+		if ty.AttributeOptional(name) {
+			written = "optional(" + written + ")"
+		}
+		attrs = append(attrs, name+"="+written)
+	}
+	return "object({" + strings.Join(attrs, ",") + "})"
+}
+
+func (c *compiler) decodeType(written hcl.Expression) constraint {
+	ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(c.expandTypeNames(written.(hclsyntax.Expression)))
 	if !c.add(diags) {
 		return anything
 	}
-	return constraint{ty, defaults}
+	return constraint{Type: ty, defaults: defaults}
 }
 
 // expandTypeNames replaces names such as browser.page, which typeexpr does not know, by their definitions.

@@ -125,6 +125,10 @@ decision "next_move" {
     answer.operation.probability * answer.target[answer.operation.value.name].probability >= 0.36
   )
 
+  agrees = answer.operation.value.name != fallback.operation ? false : (
+    contains(["scroll", "done", "blocked"], fallback.operation) ? true : answer.target[fallback.operation].value.ref == fallback.ref
+  )
+
   approve {
     result = {
       operation  = answer.operation.value.name
@@ -165,6 +169,8 @@ decision "place_values" {
   }
 
   approve_if = anytrue([for a in answer.field : a.approved])
+
+  agrees = null # the fallback settles nothing, so there is nothing to compare
 
   approve { result = { for name, a in answer.field : name => a.value.ref if a.approved } }
   fallback { result = {} }

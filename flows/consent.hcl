@@ -87,6 +87,10 @@ decision "harmless" {
     question = "`move` only shows, searches, filters or fills in information."
   }
 
+  step "chat.slots" "configured" {}
+
+  agrees = step.configured.default ? fallback : null
+
   approve { result = true }
 
   fallback {

@@ -60,6 +60,8 @@ decision "judge_statement" {
 
   statement "holds" { question = input.question }
 
+  agrees = null # the fallback settles nothing, so there is nothing to compare
+
   approve { result = { answer = "yes", confidence = answer.holds.probability } }
   fallback { result = null }
 }
@@ -79,6 +81,8 @@ decision "judge_choice" {
     question = input.question
     options  = input.options
   }
+
+  agrees = null # the fallback settles nothing, so there is nothing to compare
 
   approve { result = { answer = answer.pick.value, confidence = answer.pick.probability } }
   fallback { result = null }

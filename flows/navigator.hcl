@@ -41,6 +41,8 @@ decision "claim_already_verified" {
     min_options = 1 # the guards usually leave one
   }
 
+  agrees = fallback.verified
+
   approve { result = { verified = true, assertions = [], rests_on = answer.same.value } }
   fallback { proceed = true }
 }
@@ -56,6 +58,8 @@ decision "claim_without_assertion" {
   state   = { claim = input.claim, page = input.snapshot }
 
   statement "shown" { question = "`page` shows that `claim` is true." }
+
+  agrees = null # the fallback settles nothing, so there is nothing to compare
 
   approve {
     result = {

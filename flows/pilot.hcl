@@ -9,6 +9,8 @@ decision "progress_review" {
     question = "`steps` show that the run is moving toward the goal of `scenario` and can continue unsupervised for now."
   }
 
+  agrees = fallback.guidance == null || fallback.guidance == ""
+
   approve { result = { guidance = null } }
   fallback { proceed = true }
 }

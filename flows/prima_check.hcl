@@ -83,6 +83,8 @@ decision "settle_outcomes" {
 
   approve_if = anytrue(answer.outcome[*].approved)
 
+  agrees = null # the fallback settles nothing, so there is nothing to compare
+
   approve {
     result = [
       for i, a in answer.outcome :

@@ -67,6 +67,8 @@ decision "go_to_page" {
     match    = input.target
   }
 
+  agrees = answer.control.value.href == fallback.url
+
   approve {
     on_failure = "fallback"
 
@@ -108,6 +110,8 @@ decision "arrived" {
     match    = input.target
     within   = "${input.page.title} | ${input.page.heading}" # not the text: a menu names the target on every page
   }
+
+  agrees = null # the fallback settles nothing, so there is nothing to compare
 
   approve { result = true }
   fallback { result = false }

@@ -19,6 +19,8 @@ decision "which_element" {
     match    = input.intent
   }
 
+  agrees = null # the fallback settles nothing, so there is nothing to compare
+
   approve {
     result = {
       element_index = answer.element.index + 1 # `index` counts from 0, the numbered list from 1

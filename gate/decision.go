@@ -97,6 +97,8 @@ type Outcome struct {
 	Threshold float64
 	// Requests counts what was sent to hosts, retries included, and Tokens what the hosts say that they read.
 	Requests, Tokens int
+	// Dollars is what those tokens cost, where a model has a price.
+	Dollars float64
 	// Err is the cause of a rejection's last failure, which may be that of an earlier model.
 	Err error
 }

@@ -85,6 +85,7 @@ func (g *Gate) askChain(caller context.Context, d *Decision) Outcome {
 	for _, model := range g.models {
 		next, final := model.decide(ctx, caller, d)
 		next.Model = model.Name
+		next.Dollars = outcome.Dollars + float64(next.Tokens)*model.Price/1e6
 		next.Requests, next.Tokens = next.Requests+outcome.Requests, next.Tokens+outcome.Tokens
 		if !next.Approved && next.Err == nil {
 			next.Err = outcome.Err

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
-	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
@@ -40,32 +37,6 @@ func (c *cli) addSessionFlags(cmd *cobra.Command) {
 }
 
 func (c *cli) sessionName() string { return cmp.Or(c.session, os.Getenv("ENGINE_SESSION"), "default") }
-
-// consent says how a run gets the user's consent. Without --yes or a terminal, it hands back.
-func (c *cli) consent() []engine.RunOption {
-	switch {
-	case c.yes:
-		return []engine.RunOption{engine.Consented()}
-	case isatty.IsTerminal(os.Stdin.Fd()) && isatty.IsTerminal(os.Stderr.Fd()):
-		return []engine.RunOption{engine.Confirm(askAtTerminal)}
-	}
-	return nil
-}
-
-func askAtTerminal(ctx context.Context, prompt string) (bool, error) {
-	fmt.Fprintf(os.Stderr, "%s [y/N] ", terminal.Plain(prompt))
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-		typed <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-typed:
-		return answer == "y" || answer == "yes", nil
-	case <-ctx.Done():
-		return false, context.Cause(ctx)
-	}
-}
 
 // runInSession runs a flow in the shared session, and prints its envelope.
 func (c *cli) runInSession(cmd *cobra.Command, flow string, inputs engine.Inputs, resume func(engine.Inputs) string) error {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"slices"
 
@@ -17,20 +16,17 @@ func (c *cli) doctorCommand() *cobra.Command {
 		Short: "List where text goes, and check the browser, models, keys and plugins",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			project, err := c.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer project.Close()
-			diagnosis, code := project.Diagnose(cmd.Context()), exitOK
-			if slices.ContainsFunc(diagnosis.Checks, func(check engine.Check) bool { return !check.OK }) {
-				code = exitFailed
-			}
-			if c.json {
-				return cmp.Or(printJSON(diagnosis), error(code))
-			}
-			console.WriteDiagnosis(os.Stdout, diagnosis)
-			return code
+			return c.withProject(cmd, func(project *engine.Project) error {
+				diagnosis := project.Diagnose(cmd.Context())
+				return c.print(diagnosis, exitCodeOfChecks(diagnosis.Checks), func() { console.WriteDiagnosis(os.Stdout, diagnosis) })
+			})
 		},
 	}
+}
+
+func exitCodeOfChecks(checks engine.Checks) exitCode {
+	if slices.ContainsFunc(checks, func(check engine.Check) bool { return !check.OK }) {
+		return exitFailed
+	}
+	return exitOK
 }

@@ -10,7 +10,6 @@ import (
 	"syscall"
 
 	"github.com/engine/engine"
-	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/terminal"
 )
 
@@ -47,12 +46,8 @@ func main() {
 
 // fail reports an error that kept a command from starting its work.
 func (c *cli) fail(err error) exitCode {
-	reason := engine.ReasonInvalid
-	if failure, ok := errors.AsType[*action.Error](err); ok {
-		reason = failure.Code
-	}
 	fmt.Fprintln(os.Stderr, terminal.Plain(err.Error()))
-	result := &engine.Result{Status: engine.Error, Message: err.Error(), Reason: reason, Decisions: []engine.Decision{}}
+	result := engine.Refused(err)
 	if c.json {
 		_ = printJSON(result) // the error is on stderr already
 	}

@@ -39,13 +39,6 @@ var (
 	}
 )
 
-// group makes a command that only holds others. Cobra would print help, and exit 0, for a misspelt one.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(commands...)
-	return cmd
-}
-
 func (c *cli) primaCommand() *cobra.Command {
 	start := c.flowCommand(flowCommand{use: "start", short: "Start the session's browser; other commands do so too", flow: "prima_state"})
 	prima := group("prima", "Drive a browser that stays open between commands",

@@ -23,14 +23,18 @@ import (
 	"github.com/engine/engine/internal/modeltest"
 )
 
-// probeProject writes a project that declares the test plugin.
+// probeProject writes a project that has the test plugin.
 func probeProject(t *testing.T, flows string) string {
 	t.Helper()
 	probe, err := exec.LookPath("probe")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return writeProject(t, map[string]string{"engine.hcl": fmt.Sprintf("plugin \"probe\" { path = %q }", probe), "flows/f.hcl": flows})
+	dir := writeProject(t, map[string]string{"flows/f.hcl": flows})
+	if out, err := exec.Command("engine", "plugins", "install", probe, "-C", dir).CombinedOutput(); err != nil {
+		t.Fatal(err, string(out))
+	}
+	return dir
 }
 
 func writeProject(t testing.TB, files map[string]string) string {
@@ -158,7 +162,7 @@ func TestOneTraceAcrossProcesses(t *testing.T) {
 	if want := []string{"judge.decide", "step decision.pick", "plugin probe.call", "step probe.call", "run flow.traced"}; !slices.Equal(chain, want) {
 		t.Errorf("got %q, want %q", chain, want)
 	}
-	for _, want := range []string{"Which fruit?", `"pear"`, "judge.probability", "judge.threshold", `"match"`, `"approve"`} {
+	for _, want := range []string{"Which fruit?", `"pear"`, "judge.probability", "judge.threshold", `"match"`, `"approve"`, "relayed"} {
 		if !strings.Contains(details, want) {
 			t.Errorf("no span has %s", want)
 		}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -48,14 +50,58 @@ Exit codes: 0 succeeded, 1 the thing checked failed, 2 bad usage or invalid file
 	flags.StringVar(&c.options.ChatModel, "chat-model", "", "the default chat `MODEL`, such as ollama/qwen3")
 	flags.BoolVar(&c.options.Headed, "headed", false, "show the browser's window")
 	_ = root.MarkPersistentFlagDirname("project") // fails only for an unknown flag
-	root.AddCommand(c.runCommand(), c.qaCommand(), c.browseCommand(), c.primaCommand(), c.mcpCommand(), c.doctorCommand(),
-		c.validateCommand(), c.listCommand(), c.versionCommand())
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	section("Write and run flows", c.initCommand(), c.runCommand(), c.validateCommand(), c.testCommand(), c.fmtCommand(), c.listCommand(), c.graphCommand())
+	section("Test and browse web applications", c.qaCommand(), c.browseCommand(), c.primaCommand(), c.mcpCommand())
+	section("Measure shortcuts", c.decisionsCommand(), c.evalCommand(), c.calibrateCommand())
+	root.AddCommand(c.pluginsCommand(), c.doctorCommand(), c.versionCommand())
 	return root
 }
 
 func (c *cli) open(ctx context.Context) (*engine.Project, error) {
 	c.options.Warn = warn
 	return engine.Open(ctx, c.dir, c.options)
+}
+
+func (c *cli) withProject(cmd *cobra.Command, use func(*engine.Project) error) error {
+	project, err := c.open(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer project.Close()
+	return use(project)
+}
+
+// print writes a command's result, as JSON or as text, and ends the command with a code.
+func (c *cli) print(result any, code exitCode, asText func()) error {
+	if c.json {
+		return cmp.Or(printJSON(result), error(code))
+	}
+	asText()
+	return code
+}
+
+// needs takes from least to most arguments, and otherwise gives the advice.
+func needs(least, most int, advice string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return errors.New(advice)
+		}
+		return nil
+	}
+}
+
+// group makes a command that only holds others. Cobra would print help, and exit 0, for a misspelt one.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 // trace starts exporting spans, if the environment asks for that. Call the result before exit.

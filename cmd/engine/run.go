@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,8 @@ import (
 
 func (c *cli) runCommand() *cobra.Command {
 	var pairs []string
+	var batch engine.Batch
+	var dry bool
 	cmd := &cobra.Command{
 		Use:   "run FLOW",
 		Short: "Run a flow, and tell each decision and the branch taken",
@@ -24,40 +27,54 @@ func (c *cli) runCommand() *cobra.Command {
 The result goes to stdout and the account to stderr. A full name, such as
 decision.route, runs that action by itself.`,
 		Example: `  engine run triage --input ticket="I was charged twice"
+  engine run triage --inputs tickets.csv --parallel 8 --output results.csv
   engine run prima_go --input url=http://localhost:3000 --input target="the sign in page"`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("name one flow, as in `engine run FLOW --input NAME=VALUE`; `engine list` shows them")
-			}
-			return nil
-		},
+		Args:              needs(1, 1, "name one flow, as in `engine run FLOW --input NAME=VALUE`; `engine list` shows them"),
 		ValidArgsFunction: c.completeFlows,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			inputs, err := parsePairs("input", pairs)
-			if err != nil {
+			if err = cmp.Or(err, checkBatchFlags(cmd.Flags(), batch)); err != nil {
 				return err
+			} else if dry && batch.File != "" {
+				return errors.New("--dry-run is for one run; give one row's values with --input")
 			}
-			defer trace(cmd.Context())()
-			c.options.Only = args[0]
-			project, err := c.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer project.Close()
-			options := c.consent()
-			if !c.json {
-				options = append(options, engine.Observe(console.Account(os.Stderr)))
-			}
-			result, err := project.Run(cmd.Context(), args[0], inputs, options...)
-			if err != nil {
-				return err
-			}
-			return cmp.Or(c.printResult(result), error(exitCodeOf(result)))
+			ctx, flow, options := cmd.Context(), args[0], c.consent()
+			defer trace(ctx)()
+			c.options.Only, batch.Flow, batch.Inputs = flow, flow, inputs
+			return c.withProject(cmd, func(project *engine.Project) error {
+				switch {
+				case dry:
+					return c.dryRun(ctx, project, flow, inputs)
+				case batch.File != "":
+					return c.runBatch(batch, func(b engine.Batch) (*engine.BatchSummary, error) { return project.RunBatch(ctx, b, options...) })
+				case !c.json:
+					options = append(options, engine.Observe(console.Account(os.Stderr)))
+				}
+				result, err := project.Run(ctx, flow, inputs, options...)
+				if err != nil {
+					return err
+				}
+				return cmp.Or(c.printResult(result), error(exitCodeOf(result)))
+			})
 		},
 	}
 	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an input as `NAME=VALUE`; a value that is not a string is JSON")
 	cmd.Flags().BoolVar(&c.yes, "yes", false, yesUsage)
+	cmd.Flags().BoolVar(&dry, "dry-run", false, "print the next request that a model would get, and send nothing")
+	addBatchFlags(cmd.Flags(), &batch)
 	return cmd
+}
+
+func (c *cli) dryRun(ctx context.Context, project *engine.Project, flow string, inputs engine.Inputs) error {
+	preview, err := project.DryRun(ctx, flow, inputs)
+	if err != nil {
+		return err
+	}
+	code := exitOK
+	if preview.Result != nil {
+		code = exitCodeOf(preview.Result)
+	}
+	return c.print(preview, code, func() { console.WritePreview(os.Stdout, os.Stderr, preview) })
 }
 
 func parsePairs(flag string, pairs []string) (engine.Inputs, error) {

@@ -84,11 +84,12 @@ func expand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
 }
 
-// declare-probe declares the test plugin.
+// declare-probe declares and locks the test plugin.
 func declareProbe(ts *testscript.TestScript, _ bool, args []string) {
 	path, err := exec.LookPath("probe")
 	ts.Check(err)
 	configure(ts, `plugin "probe"`, "path = %q\n%s", path, strings.Join(args, "\n"))
+	ts.Check(ts.Exec("engine", "plugins", "install"))
 }
 
 // decider pick TEXT P | undecided | overconfident | hang | malformed starts the decision model jev, whose key is in $JEV_KEY.

@@ -9,6 +9,9 @@ import (
 	"github.com/engine/engine/gate"
 )
 
+// Version changes whenever a question could get another answer, since calibrated thresholds are bound to it.
+const Version = "1"
+
 // The grades of a match. They rank kinds of evidence and are not measured frequencies.
 const (
 	sameWords     = 0.95
@@ -37,5 +40,5 @@ func (provider) Ask(_ context.Context, request gate.Request) (gate.Reply, error)
 			picks[i] = wanted.confirm(question.Within)
 		}
 	}
-	return gate.Reply{Picks: picks}, nil
+	return gate.Reply{Picks: picks, Version: Version}, nil
 }

@@ -34,8 +34,18 @@ type Action struct {
 	Args, Result *jsonschema.Schema
 	// Calls names the actions that this one may call. "browser.*" names a family.
 	Calls []string
+	// ReadsWith names the calls of an Ordinary action that only read.
+	ReadsWith *Reading
+	// Typed actions have an argument `returns`, a JSON schema that a step writes as a type, and a `value` of that type in their result.
+	Typed bool
 	// Run gets arguments that fit Args. It may be called concurrently.
 	Run func(ctx context.Context, args json.RawMessage) (json.RawMessage, error)
+}
+
+// Reading is a text argument, and its values in upper case.
+type Reading struct {
+	Argument string
+	Values   []string
 }
 
 // Define makes an action of a function over structs. Fields are named by their

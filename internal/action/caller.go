@@ -29,6 +29,19 @@ func CallerOf(ctx context.Context) Caller {
 	return caller
 }
 
+type timeoutKey struct{}
+
+// WithTimeout marks whether the step that makes a call has set a timeout of its own.
+func WithTimeout(ctx context.Context, set bool) context.Context {
+	if set == HasTimeout(ctx) {
+		return ctx
+	}
+	return context.WithValue(ctx, timeoutKey{}, set)
+}
+
+// HasTimeout tells an action that its default time limit does not apply.
+func HasTimeout(ctx context.Context) bool { return ctx.Value(timeoutKey{}) == true }
+
 // RunStatus is the result of run.status.
 type RunStatus struct {
 	// Judge is true if the judge tool is on for the caller, and some model could answer it.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/engine/engine/internal/action"
+	"github.com/engine/engine/internal/modelhttp"
 	"github.com/engine/engine/plugins/sdk/llm"
 )
 
@@ -42,31 +43,13 @@ func New(models map[string]Model) *Client {
 
 // Actions gives chat.ask, chat.complete and chat.slots.
 func (c *Client) Actions() []action.Action {
+	ask := action.Define("chat.ask", "Ask a chat model for text, for one of some options, or for a value of a type.", action.Ordinary, c.ask)
+	ask.Typed = true
 	return []action.Action{
-		action.Define("chat.ask", "Ask a chat model for text.", action.Ordinary, c.ask),
+		ask,
 		action.Define("chat.complete", "Continue a conversation, with tools or a typed result.", action.Ordinary, c.Complete),
 		action.Define("chat.slots", "Tell which chat models are configured.", action.ReadOnly, c.slots),
 	}
-}
-
-type askArgs struct {
-	Prompt string `json:"prompt" jsonschema:"what to ask"`
-	System string `json:"system,omitempty" jsonschema:"standing instructions"`
-	Model  string `json:"model,omitempty" jsonschema:"the slot: default, agentic or vision"`
-}
-
-type askResult struct {
-	Text string `json:"text" jsonschema:"what the model said"`
-}
-
-func (c *Client) ask(ctx context.Context, args askArgs) (askResult, error) {
-	request := llm.Request{Model: args.Model}
-	if args.System != "" {
-		request.Messages = append(request.Messages, llm.Message{Role: llm.RoleSystem, Text: args.System})
-	}
-	request.Messages = append(request.Messages, llm.Message{Role: llm.RoleUser, Text: args.Prompt})
-	reply, err := c.Complete(ctx, request)
-	return askResult{Text: reply.Text}, err
 }
 
 func (c *Client) slots(context.Context, struct{}) (llm.Slots, error) {
@@ -79,12 +62,9 @@ func (c *Client) slots(context.Context, struct{}) (llm.Slots, error) {
 
 // Complete continues a conversation. Its error is that of ctx or an *action.Error.
 func (c *Client) Complete(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	model, err := c.model(cmp.Or(request.Model, llm.SlotDefault))
+	model, err := c.model(ctx, request.Model)
 	if err != nil {
 		return llm.Reply{}, err
-	}
-	if model.BeforeRequest != nil {
-		model.BeforeRequest()
 	}
 	if given(request.Schema) {
 		return model.typed(ctx, request)
@@ -92,10 +72,15 @@ func (c *Client) Complete(ctx context.Context, request llm.Request) (llm.Reply, 
 	return model.exchange(ctx, request)
 }
 
-func (c *Client) model(slot string) (Model, error) {
+// model finds the model in a slot, for a request that is about to be sent.
+func (c *Client) model(ctx context.Context, slot string) (Model, error) {
+	slot = cmp.Or(slot, llm.SlotDefault)
 	model, ok := c.models[slot]
 	switch {
 	case ok:
+		if model.BeforeRequest != nil && !modelhttp.Withheld(ctx) {
+			model.BeforeRequest()
+		}
 		return model, nil
 	case slot == llm.SlotVision:
 		return model, action.Break(llm.CodeNoModel, `no vision model is configured; add a chat_model "vision" block to engine.hcl (--chat-model sets only the default model)`)

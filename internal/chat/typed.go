@@ -20,7 +20,11 @@ func (m Model) typed(ctx context.Context, request llm.Request) (llm.Reply, error
 		return llm.Reply{}, action.Invalid("schema is not a usable JSON schema: %v", err)
 	}
 	request.Messages = withInstruction(request.Messages, "Give your result as one JSON value, and nothing else, that fits this JSON schema: "+string(request.Schema))
+	return m.repaired(ctx, request, "the schema", "the corrected JSON", func(text string) (json.RawMessage, error) { return valueIn(text, schema) })
+}
 
+// repaired gets a reply from which read can take a value. One that does not fit is sent back once.
+func (m Model) repaired(ctx context.Context, request llm.Request, rule, wanted string, read func(text string) (json.RawMessage, error)) (llm.Reply, error) {
 	var spent llm.Reply
 	var misfit error
 	for range 2 {
@@ -33,15 +37,15 @@ func (m Model) typed(ctx context.Context, request llm.Request) (llm.Reply, error
 		if len(reply.ToolCalls) > 0 && len(request.Tools) > 0 {
 			return reply, nil
 		}
-		if reply.Value, misfit = valueIn(reply.Text, schema); misfit == nil {
+		if reply.Value, misfit = read(reply.Text); misfit == nil {
 			return reply, nil
 		}
 		spent = reply
 		request.Messages = append(request.Messages,
 			llm.Message{Role: llm.RoleAssistant, Text: reply.Text},
-			llm.Message{Role: llm.RoleUser, Text: fmt.Sprintf("That does not fit the schema: %v. Reply with the corrected JSON alone.", misfit)})
+			llm.Message{Role: llm.RoleUser, Text: fmt.Sprintf("That does not fit %s: %v. Reply with %s alone.", rule, misfit, wanted)})
 	}
-	return llm.Reply{}, m.broke(llm.CodeBadReply, "the reply does not fit the schema, even after a repair round (%s); use a stronger model or a simpler schema", m.host().Excerpt(misfit.Error()))
+	return llm.Reply{}, m.broke(llm.CodeBadReply, "the reply does not fit %s, even after a repair round (%s); use a stronger model or a simpler request", rule, m.host().Excerpt(misfit.Error()))
 }
 
 func resolve(text json.RawMessage) (*jsonschema.Resolved, error) {

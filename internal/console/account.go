@@ -2,6 +2,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -25,6 +26,7 @@ var reasons = map[gate.Reason]string{
 	gate.Disabled:       "this shortcut is switched off",
 	gate.WhenFalse:      "its condition is false",
 	gate.Abandoned:      "the shortcut was abandoned",
+	gate.Shadow:         "the answer is only compared with it",
 }
 
 // Account returns an observer that tells each decision and the branch taken.
@@ -39,13 +41,16 @@ func Account(w io.Writer) func(engine.Event) {
 	}
 }
 
+func ruling(decision string, reason gate.Reason) string {
+	if reason == "" {
+		return fmt.Sprintf("decision %s: approve, the shortcut is taken", decision)
+	}
+	return fmt.Sprintf("decision %s: fallback, %s (%s)", decision, reasons[reason], reason)
+}
+
 func describe(d engine.Decision) string {
 	var out strings.Builder
-	if d.Reason == nil {
-		fmt.Fprintf(&out, "decision %s: approve, the shortcut is taken\n", d.Name)
-	} else {
-		fmt.Fprintf(&out, "decision %s: fallback, %s (%s)\n", d.Name, reasons[*d.Reason], *d.Reason)
-	}
+	fmt.Fprintln(&out, ruling(d.Name, *cmp.Or(d.Reason, new(gate.Reason))))
 	if d.Detail != "" {
 		fmt.Fprintf(&out, "  %s\n", d.Detail)
 	}

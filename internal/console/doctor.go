@@ -22,7 +22,12 @@ func WriteDiagnosis(w io.Writer, diagnosis engine.Diagnosis) {
 		fmt.Fprintf(w, "  %s at %s (%s) receives %s\n", d.Name, d.Host, where, d.Receives)
 	}
 	fmt.Fprintln(w, "\nChecks")
-	for _, check := range diagnosis.Checks {
+	WriteChecks(w, diagnosis.Checks)
+}
+
+// WriteChecks prints a line for each.
+func WriteChecks(w io.Writer, checks engine.Checks) {
+	for _, check := range checks {
 		mark := "FAIL"
 		if check.OK {
 			mark = "ok"

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"github.com/engine/engine/internal/action"
 )
@@ -14,6 +16,7 @@ func Actions() []action.Action {
 		action.Define("run.hand_back", "Ends the run as unknown, for the caller to go on.", action.Check, handBack),
 		action.Define("run.fail", "Ends the run as failed, with a result.", action.Check, fail),
 		action.Define("human.confirm", "Asks the user a yes-or-no question, or hands back if there is nobody to ask.", action.Check, confirm),
+		action.Define("human.ask", "Asks the user for text, or hands back if there is nobody to ask.", action.Check, askUser),
 		action.Define("run.status", "Tells what is switched on for the caller, and the chat tokens spent.", action.ReadOnly, status),
 	}
 }
@@ -57,6 +60,29 @@ func confirm(ctx context.Context, in confirmArgs) (bool, error) {
 	r.asking.Lock()
 	defer r.asking.Unlock()
 	return r.Confirm(ctx, in.Prompt)
+}
+
+type askArgs struct {
+	confirmArgs
+	Options []string `json:"options,omitempty" jsonschema:"the allowed answers"`
+}
+
+func askUser(ctx context.Context, in askArgs) (string, error) {
+	r := frameOf(ctx).run
+	if r.Ask == nil {
+		message := in.Prompt
+		if len(in.Options) > 0 {
+			message += " (" + strings.Join(in.Options, ", ") + ")"
+		}
+		return "", &action.Error{Status: action.Unknown, Code: "needs_text", Message: message, Result: in.HandBack}
+	}
+	r.asking.Lock()
+	defer r.asking.Unlock()
+	answer, err := r.Ask(ctx, in.Prompt, in.Options)
+	if err == nil && len(in.Options) > 0 && !slices.Contains(in.Options, answer) {
+		err = action.Invalid("the answer %q is not one of: %s", answer, strings.Join(in.Options, ", "))
+	}
+	return answer, err
 }
 
 func frameOf(ctx context.Context) frame { return action.CallerOf(ctx).(caller).frame }

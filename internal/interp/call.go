@@ -21,6 +21,7 @@ const MaxDepth = 64
 type frame struct {
 	*run
 	switches  gate.Switches
+	trials    []dsl.Trials // of the enclosing flows that have any
 	depth     int
 	inVerdict bool
 	// deciding lists the decisions with `before` that are under way. A call of
@@ -39,6 +40,13 @@ func (f frame) call(ctx context.Context, target *dsl.Action, args cty.Value) (ct
 	if next := f.nextDecision(target); next != nil {
 		return f.call(ctx, next.Action, args)
 	}
+	if f.Intercept != nil {
+		if result, err := f.Intercept(target, args); err != nil {
+			return cty.NilVal, f.admit(err)
+		} else if result != cty.NilVal {
+			return result, nil
+		}
+	}
 	switch {
 	case target.Flow != nil:
 		return f.flow(ctx, target.Flow, args)
@@ -56,14 +64,20 @@ func (f frame) nextDecision(target *dsl.Action) *dsl.Decision {
 	for _, underWay := range f.deciding {
 		next = max(next, slices.Index(target.Decisions, underWay)+1)
 	}
-	if next < len(target.Decisions) {
-		return target.Decisions[next]
+	for _, d := range target.Decisions[next:] {
+		// Not even its fallback may run, since that is the plugin's to write too.
+		if !d.Guest || Off(d, f.switches) == "" {
+			return d
+		}
 	}
 	return nil
 }
 
 func (f frame) flow(ctx context.Context, flow *dsl.Flow, args cty.Value) (cty.Value, error) {
 	f.switches = f.switches.Within(gate.Switches(flow.Switches))
+	if flow.Trials.Modes != nil {
+		f.trials = append(slices.Clip(f.trials), flow.Trials)
+	}
 	scope := dsl.NewScope(&flow.Decl, args)
 	if err := f.statements(ctx, scope, flow.Statements); err != nil {
 		return cty.NilVal, err

@@ -3,6 +3,7 @@ package interp
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	"go.opentelemetry.io/otel/attribute"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/gate"
+	"github.com/engine/engine/internal/journal"
 )
 
 // decide runs a decision: its approve branch if the gate approves, and its fallback in every other case.
@@ -17,27 +19,41 @@ func (f frame) decide(ctx context.Context, d *dsl.Decision, args cty.Value) (cty
 	if d.Before != nil {
 		f.deciding = append(slices.Clip(f.deciding), d)
 	}
-	scope := dsl.NewScope(&d.Decl, args)
-	asked, outcome := f.ask(ctx, d, scope)
+	a := &attempt{Decision: d, args: args, head: journal.Head{Time: time.Now()}}
+	a.asked, a.outcome = f.ask(ctx, d, dsl.NewScope(&d.Decl, args))
 	if ctx.Err() != nil {
 		return cty.NilVal, context.Cause(ctx)
 	}
-	place := f.record(f.describe(d, asked, outcome), outcome.Requests)
+	a.head.Asking = journal.Cost{Micros: time.Since(a.head.Time).Microseconds(), Requests: a.outcome.Requests, Tokens: a.outcome.Tokens}
+	result, err := f.follow(ctx, a)
+	if f.Journal != nil {
+		f.journal(ctx, a, result, err)
+	}
+	return result, err
+}
+
+// follow runs the branch that the gate's ruling leads to.
+func (f frame) follow(ctx context.Context, a *attempt) (cty.Value, error) {
+	outcome := a.outcome
+	if a.head.Trial = f.trial(a.Decision, &outcome); a.head.Trial != "" {
+		outcome.Approved, outcome.Reason = false, gate.Shadow
+	}
+	a.place = f.record(f.describe(a.Decision, a.asked, outcome), outcome)
 
 	if outcome.Approved {
-		result, err := f.branch(ctx, d, d.Approve, scope.With("answer", asked.value(outcome.Answers)), args)
+		result, err := f.metered(ctx, a, a.Approve, a.asked.scope.With("answer", a.asked.value(outcome.Answers)), &a.head.Shortcut)
 		_, abandoned := err.(unmet) //nolint:errorlint // only this branch's own require abandons it
-		if err == nil || ctx.Err() != nil || !abandoned && !d.Approve.FallBackOnFailure {
+		if err == nil || ctx.Err() != nil || !abandoned && !a.Approve.FallBackOnFailure {
 			return result, err
 		}
-		f.abandon(place, err)
+		f.abandon(a.place, err)
 		outcome.Reason = gate.Abandoned
 	}
 	if span := trace.SpanFromContext(ctx); span.IsRecording() {
-		span.AddEvent("fallback", trace.WithAttributes(attribute.String("decision", d.Name), attribute.String("reason", string(outcome.Reason))))
+		span.AddEvent("fallback", trace.WithAttributes(attribute.String("decision", a.Name), attribute.String("reason", string(outcome.Reason))))
 	}
 	// A new scope: the fallback sees nothing of the attempt.
-	return f.branch(ctx, d, d.Fallback, dsl.NewScope(&d.Decl, args), args)
+	return f.metered(ctx, a, a.Fallback, dsl.NewScope(&a.Decl, a.args), &a.head.Fallback)
 }
 
 func (f frame) branch(ctx context.Context, d *dsl.Decision, branch *dsl.Branch, scope *dsl.Scope, args cty.Value) (cty.Value, error) {
@@ -58,7 +74,7 @@ func (f frame) ask(ctx context.Context, d *dsl.Decision, scope *dsl.Scope) (*que
 	}
 	var asked *questionnaire
 	if err == nil {
-		asked, err = compose(d, scope)
+		asked, err = f.compose(d, scope)
 	}
 	if err != nil {
 		return nil, gate.Outcome{Reason: gate.RequestFailed, Err: err}
@@ -67,13 +83,18 @@ func (f frame) ask(ctx context.Context, d *dsl.Decision, scope *dsl.Scope) (*que
 	return asked, f.Gate.Decide(ctx, asked.Decision)
 }
 
-// prepare runs a decision's read-only steps, unless it finds a reason not to ask.
-func (f frame) prepare(ctx context.Context, d *dsl.Decision, scope *dsl.Scope) (gate.Reason, error) {
+// Off says why a decision is switched off, or gives "".
+func Off(d *dsl.Decision, switches gate.Switches) gate.Reason {
 	follows := gate.Direct
 	if d.Tool {
 		follows = gate.Tool
 	}
-	switch off := f.switches.Off(d.Name, follows, d.Enabled); {
+	return switches.Off(d.Name, follows, d.Enabled)
+}
+
+// prepare runs a decision's read-only steps, unless it finds a reason not to ask.
+func (f frame) prepare(ctx context.Context, d *dsl.Decision, scope *dsl.Scope) (gate.Reason, error) {
+	switch off := Off(d, f.switches); {
 	case off != "":
 		return off, nil
 	case f.inVerdict:
@@ -81,6 +102,26 @@ func (f frame) prepare(ctx context.Context, d *dsl.Decision, scope *dsl.Scope) (
 	case !f.Gate.HasModel():
 		return gate.NoModel, nil
 	}
+	return f.gather(ctx, d, scope)
+}
+
+// Compose gives what a decision would put to the gate, whatever is switched off. It is nil if its `when` is false.
+func (in *Interpreter) Compose(ctx context.Context, d *dsl.Decision, args cty.Value) (*gate.Decision, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	f, scope := frame{run: &run{Interpreter: in, handBack: cancel}}, dsl.NewScope(&d.Decl, args)
+	if reason, err := f.gather(ctx, d, scope); reason != "" || err != nil {
+		return nil, err
+	}
+	asked, err := f.compose(d, scope)
+	if err != nil {
+		return nil, err
+	}
+	return &asked.Decision, nil
+}
+
+// gather tests a decision's condition and runs its read-only steps.
+func (f frame) gather(ctx context.Context, d *dsl.Decision, scope *dsl.Scope) (gate.Reason, error) {
 	when := func() (gate.Reason, error) {
 		if due, err := scope.Holds(d.When); due || err != nil {
 			return "", err

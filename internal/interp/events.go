@@ -24,6 +24,14 @@ type Decision struct {
 	Detail string `json:"detail,omitempty"`
 }
 
+// Ending is "approve", or the reason of the fallback.
+func (d Decision) Ending() string {
+	if d.Reason == nil {
+		return Approve
+	}
+	return string(*d.Reason)
+}
+
 // Answer is a model's answer to one question.
 type Answer struct {
 	Value       json.RawMessage `json:"value"` // the option, true for an approved statement, or null
@@ -58,13 +66,20 @@ func (r *run) emit(event Event) {
 }
 
 // record adds a decision to the run, and returns its place.
-func (r *run) record(decision Decision, requests int) int {
+func (r *run) record(decision Decision, outcome gate.Outcome) int {
 	r.mu.Lock()
-	r.decisions, r.requests = append(r.decisions, decision), r.requests+requests
+	r.decisions = append(r.decisions, decision)
+	r.asked.Add(Usage{DecisionRequests: outcome.Requests, DecisionTokens: outcome.Tokens, DecisionDollars: outcome.Dollars})
 	place := len(r.decisions) - 1
 	r.mu.Unlock()
 	r.emit(Event{Kind: Decided, Decision: decision})
 	return place
+}
+
+func (r *run) decision(place int) Decision {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.decisions[place]
 }
 
 // abandon corrects the record of a decision whose shortcut was given up.

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/zclconf/go-cty/cty"
@@ -14,15 +13,19 @@ import (
 // questionnaire is a decision as the gate sees it, with what is needed to read the answers back.
 type questionnaire struct {
 	gate.Decision
+	scope     *dsl.Scope
 	declared  []*dsl.Question
 	instances []dsl.Instances // for each declared question
 	options   [][]cty.Value   // for each of Decision.Questions
 }
 
-func compose(d *dsl.Decision, scope *dsl.Scope) (*questionnaire, error) {
-	q := &questionnaire{declared: d.Questions, Decision: gate.Decision{
-		Name: d.Name, Threshold: cmp.Or(d.Threshold, gate.DefaultThreshold), Timeout: cmp.Or(d.Timeout, gate.DefaultTimeout),
-	}}
+// Settings gives a decision for the gate, with no state or questions yet.
+func (in *Interpreter) Settings(d *dsl.Decision) gate.Decision {
+	return gate.Decision{Name: d.Name, Threshold: d.Threshold, ThresholdFor: in.Thresholds.For(d), Timeout: d.Timeout}
+}
+
+func (in *Interpreter) compose(d *dsl.Decision, scope *dsl.Scope) (*questionnaire, error) {
+	q := &questionnaire{scope: scope, declared: d.Questions, Decision: in.Settings(d)}
 	if d.State != nil {
 		state, err := scope.Eval(d.State)
 		if err != nil {

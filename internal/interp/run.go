@@ -16,6 +16,8 @@ import (
 	"github.com/engine/engine/gate"
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/chat"
+	"github.com/engine/engine/internal/journal"
+	"github.com/engine/engine/internal/thresholds"
 	"github.com/engine/engine/internal/tracing"
 	"github.com/engine/engine/internal/values"
 )
@@ -27,6 +29,14 @@ type Interpreter struct {
 	Gate     *gate.Gate
 	Switches gate.Switches
 	Decoder  values.Decoder
+	// Journal and Thresholds may be nil.
+	Journal    *journal.Writer
+	Thresholds *thresholds.Lock
+	// NoTrials ignores the settings for shadow and audit.
+	NoTrials bool
+	// Intercept, if set, sees each call that has passed the decisions before it. Unless it
+	// returns cty.NilVal and no error, the call ends with what it returns.
+	Intercept func(target *dsl.Action, args cty.Value) (cty.Value, error)
 }
 
 // Outcome is what a run did, however it ended.
@@ -41,6 +51,7 @@ type Outcome struct {
 type run struct {
 	*Interpreter
 	User
+	id, entry string
 	// handBack ends the run. It cancels every call, so nothing can catch it.
 	handBack context.CancelCauseFunc
 
@@ -48,7 +59,7 @@ type run struct {
 
 	mu        sync.Mutex
 	decisions []Decision
-	requests  int // to decision models
+	asked     Usage // of decision models
 	chat      chat.Meter
 }
 
@@ -56,7 +67,9 @@ type run struct {
 type User struct {
 	Observe func(Event) // gets one event at a time
 	Confirm func(ctx context.Context, prompt string) (bool, error)
-	// Consented answers every question with yes.
+	// Ask gets text, which is one of the options if there are any.
+	Ask func(ctx context.Context, prompt string, options []string) (string, error)
+	// Consented answers every yes-or-no question with yes.
 	Consented bool
 }
 
@@ -65,7 +78,7 @@ func (in *Interpreter) Run(ctx context.Context, target *dsl.Action, args cty.Val
 	ctx, span := tracing.Start(ctx, "run ", target.Name)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	r := &run{Interpreter: in, handBack: cancel, User: user, decisions: []Decision{}}
+	r := &run{Interpreter: in, handBack: cancel, User: user, id: newRunID(), entry: target.Name, decisions: []Decision{}}
 
 	var outcome Outcome
 	result, err := frame{run: r, switches: in.Switches}.call(chat.WithMeter(ctx, &r.chat), target, args)

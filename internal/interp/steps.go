@@ -11,6 +11,7 @@ import (
 
 	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/internal/action"
+	"github.com/engine/engine/internal/patience"
 	"github.com/engine/engine/internal/tracing"
 )
 
@@ -129,9 +130,14 @@ func arguments(scope *dsl.Scope, step *dsl.Step) (cty.Value, error) {
 
 // attempts retries a failed call, unless its input may have arrived or the flow itself is wrong.
 func (f frame) attempts(ctx context.Context, step *dsl.Step, args cty.Value) (cty.Value, error) {
-	for attempt := 1; ; attempt++ {
-		result, err := f.attempt(ctx, step, args)
-		if err == nil || attempt == step.Attempts || ctx.Err() != nil {
+	for tried := 1; ; tried++ {
+		result, err := f.timed(ctx, step, args)
+		if err == nil {
+			if result, err = step.Convert(result); err != nil {
+				err = action.Break("wrong_result", "%s: the result does not fit the step's returns: %v", dsl.Place(step.Range), err)
+			}
+		}
+		if err == nil || tried == step.Attempts || ctx.Err() != nil {
 			return result, err
 		}
 		if failure := action.Classify(err); failure.MayHaveActed || failure.Code == action.CodeInvalid {
@@ -140,14 +146,14 @@ func (f frame) attempts(ctx context.Context, step *dsl.Step, args cty.Value) (ct
 	}
 }
 
-func (f frame) attempt(ctx context.Context, step *dsl.Step, args cty.Value) (cty.Value, error) {
-	if step.Timeout == 0 {
+func (f frame) timed(ctx context.Context, step *dsl.Step, args cty.Value) (cty.Value, error) {
+	if ctx = action.WithTimeout(ctx, step.Timeout > 0); step.Timeout == 0 {
 		return f.traced(ctx, step.Action, args)
 	}
-	limited, cancel := context.WithTimeout(ctx, step.Timeout)
+	limited, cancel := patience.WithTimeout(ctx, step.Timeout)
 	defer cancel()
 	result, err := f.traced(limited, step.Action, args)
-	if err != nil && ctx.Err() == nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
+	if err != nil && ctx.Err() == nil && errors.Is(context.Cause(limited), context.DeadlineExceeded) {
 		timeout := action.Break("timeout", "step %q (%s) did not finish within its timeout of %s: %v", step.Name, dsl.Place(step.Range), step.Timeout, err)
 		timeout.MayHaveActed = action.Classify(err).MayHaveActed
 		return cty.NilVal, timeout

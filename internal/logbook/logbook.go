@@ -15,6 +15,7 @@ import (
 
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/envelope"
+	"github.com/engine/engine/internal/statedir"
 )
 
 const (
@@ -24,13 +25,10 @@ const (
 )
 
 // Book is one session's folder below a project's .engine folder.
-type Book struct{ state, dir string }
+type Book struct{ dir statedir.Dir }
 
 // New creates nothing yet.
-func New(project, session string) Book {
-	state := filepath.Join(project, ".engine")
-	return Book{state: state, dir: filepath.Join(state, "sessions", session)}
-}
+func New(project, session string) Book { return Book{statedir.Of(project, "sessions", session)} }
 
 // Entry is one command.
 type Entry struct {
@@ -43,16 +41,6 @@ type Entry struct {
 	Result  json.RawMessage `json:"result"`
 }
 
-// path makes the folder, private and ignored by git, and names a file in it.
-func (b Book) path(name string) (string, error) {
-	if _, err := os.Stat(b.dir); err != nil {
-		if err := errors.Join(os.MkdirAll(b.dir, 0o700), os.WriteFile(filepath.Join(b.state, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
-			return "", fmt.Errorf("the session's folder cannot be made: %w", err)
-		}
-	}
-	return filepath.Join(b.dir, name), nil
-}
-
 // Append adds a command to the log.
 func (b Book) Append(entry Entry) error {
 	entry.Version, entry.Time = version, time.Now()
@@ -60,12 +48,12 @@ func (b Book) Append(entry Entry) error {
 	if err != nil {
 		return err
 	}
-	path, err := b.path("log.jsonl")
+	path, err := b.dir.File("log.jsonl")
 	if err != nil {
 		return err
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxSize {
-		_ = os.Rename(path, filepath.Join(b.dir, "log.old.jsonl")) // another command may just have done so
+		_ = os.Rename(path, filepath.Join(b.dir.Path, "log.old.jsonl")) // another command may just have done so
 	}
 	log, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -77,7 +65,7 @@ func (b Book) Append(entry Entry) error {
 }
 
 func (b Book) write(name string, content []byte) (string, error) {
-	path, err := b.path(name)
+	path, err := b.dir.File(name)
 	if err != nil {
 		return "", err
 	}
@@ -85,11 +73,11 @@ func (b Book) write(name string, content []byte) (string, error) {
 }
 
 func (b Book) report() (string, error) {
-	log, err := os.ReadFile(filepath.Join(b.dir, "log.jsonl"))
+	log, err := os.ReadFile(filepath.Join(b.dir.Path, "log.jsonl"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	report := fmt.Sprintf("# Session %s\n", filepath.Base(b.dir))
+	report := fmt.Sprintf("# Session %s\n", filepath.Base(b.dir.Path))
 	var text strings.Builder
 	for line := range bytes.Lines(log) {
 		var entry Entry

@@ -1,38 +1,53 @@
 package pluginhost
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
+	spancodes "go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/time/rate"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/tracing"
 	"github.com/engine/engine/internal/wire"
 )
 
-// maxCallsAtOnce bounds the calls that one action may have under way.
-const maxCallsAtOnce = 1024
+// Limits on one action.
+const (
+	maxCallsAtOnce = 1024
+	maxReports     = 100_000
+)
 
 var errSilent = errors.New("silent")
 
 func (p *Plugin) invoke(ctx context.Context, name string, args json.RawMessage) (result json.RawMessage, err error) {
-	ctx, span := tracing.Start(ctx, "plugin ", p.name+"."+name)
+	ctx, span := tracing.Start(ctx, "plugin ", p.Name+"."+name)
 	defer func() { tracing.End(span, err) }()
 	process, err := p.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer p.release(process)
-	span.SetAttributes(attribute.Int("process.pid", process.runner.cmd.Process.Pid))
+	silence := time.Duration(math.MaxInt64) // it may stand at a breakpoint
+	if process.runner != nil {
+		silence = cmp.Or(p.Silence, DefaultSilence)
+		span.SetAttributes(attribute.Int("process.pid", process.runner.cmd.Process.Pid))
+	}
 
 	ctx, cancel := context.WithCancelCause(ctx)
-	x := &exchange{silence: p.silence, calls: map[uint64]context.CancelFunc{}}
-	x.watchdog = time.AfterFunc(p.silence, func() { cancel(errSilent) })
+	x := &exchange{silence: silence, mask: p.Mask, calls: map[uint64]context.CancelFunc{}}
+	x.watchdog = time.AfterFunc(silence, func() { cancel(errSilent) })
 	defer func() {
 		cancel(nil)
 		x.serving.Wait()
@@ -47,7 +62,7 @@ func (p *Plugin) invoke(ctx context.Context, name string, args json.RawMessage) 
 	deadline, limited := ctx.Deadline()
 	switch timedOut := limited && !time.Now().Before(deadline); {
 	case errors.Is(context.Cause(ctx), errSilent):
-		what = fmt.Sprintf("hung: it sent nothing for %s", p.silence)
+		what = fmt.Sprintf("hung: it sent nothing for %s", silence)
 	case timedOut && !x.waitedForEngine():
 		what = "hung: it did not answer in time"
 	case timedOut || ctx.Err() != nil:
@@ -57,17 +72,19 @@ func (p *Plugin) invoke(ctx context.Context, name string, args json.RawMessage) 
 		what = howItEnded(process, err)
 	}
 	p.retire(process)
-	return nil, action.Break("plugin_crashed", "plugin %s, in %s, %s. %s", p.name, name, what, &process.runner.stderr)
+	return nil, action.Break("plugin_crashed", "plugin %s, in %s, %s. %s", p.Name, name, what, process.output())
 }
 
 // howItEnded explains a broken stream. A dying process closes it a moment before it can be reaped.
 func howItEnded(process *process, cause error) string {
-	select {
-	case <-process.runner.exited:
-		return fmt.Sprintf("crashed (%s)", process.runner.cmd.ProcessState)
-	case <-time.After(time.Second):
-		return fmt.Sprintf("broke the protocol (%v)", cause)
+	if process.runner != nil && status.Code(cause) == codes.Unavailable {
+		select {
+		case <-process.runner.exited:
+			return fmt.Sprintf("crashed (%s)", process.runner.cmd.ProcessState)
+		case <-time.After(time.Second):
+		}
 	}
+	return fmt.Sprintf("broke the protocol (%v)", cause)
 }
 
 // exchange is the engine's side of one Invoke stream.
@@ -75,6 +92,7 @@ type exchange struct {
 	stream  wire.Plugin_InvokeClient
 	sending sync.Mutex
 	serving sync.WaitGroup
+	mask    func(string) string
 
 	mu          sync.Mutex
 	calls       map[uint64]context.CancelFunc // the plugin's calls that are under way
@@ -89,7 +107,8 @@ func (x *exchange) run(ctx context.Context, process *process, start *wire.Call) 
 		return nil, err
 	}
 	x.send(&wire.EngineMessage{Message: &wire.EngineMessage_Start{Start: start}})
-	for {
+	shown := rate.Sometimes{First: 100, Interval: time.Second / 10}
+	for reports := 0; reports <= maxReports; {
 		received, err := x.stream.Recv()
 		if err != nil {
 			return nil, err
@@ -98,8 +117,12 @@ func (x *exchange) run(ctx context.Context, process *process, start *wire.Call) 
 		case *wire.PluginMessage_Finish:
 			return message.Finish, nil
 		case *wire.PluginMessage_Progress:
-			action.CallerOf(ctx).Progress(message.Progress)
+			reports++
+			shown.Do(func() { action.CallerOf(ctx).Progress(message.Progress) })
 			x.update(func() {})
+		case *wire.PluginMessage_Span:
+			reports++
+			x.trace(ctx, message.Span)
 		case *wire.PluginMessage_Cancel:
 			x.update(func() {
 				if cancel, ok := x.calls[message.Cancel]; ok {
@@ -112,6 +135,22 @@ func (x *exchange) run(ctx context.Context, process *process, start *wire.Call) 
 			}
 		}
 	}
+	return nil, fmt.Errorf("it flooded the engine with more than %d reports of progress and spans", maxReports)
+}
+
+// trace records one of the plugin's spans below that of the call.
+func (x *exchange) trace(ctx context.Context, reported *wire.Span) {
+	if !trace.SpanFromContext(ctx).IsRecording() {
+		return
+	}
+	_, span := otel.Tracer("plugin").Start(ctx, x.mask(reported.GetName()), trace.WithTimestamp(time.Unix(0, reported.GetStartUnixNano())))
+	for key, value := range reported.GetAttributes() {
+		span.SetAttributes(attribute.String(key, x.mask(value)))
+	}
+	if reported.GetError() != "" {
+		span.SetStatus(spancodes.Error, x.mask(reported.GetError()))
+	}
+	span.End(trace.WithTimestamp(time.Unix(0, reported.GetEndUnixNano())))
 }
 
 // send ignores errors: Recv reports a broken stream, with the better cause.

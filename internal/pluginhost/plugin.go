@@ -2,17 +2,13 @@
 package pluginhost
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
+	"io"
 	"sync"
 	"time"
 
 	"github.com/engine/engine/internal/action"
-	"github.com/engine/engine/internal/wire"
 )
 
 // DefaultSilence is how long a plugin may send nothing during a call before it counts as hung.
@@ -21,55 +17,28 @@ const DefaultSilence = time.Minute
 
 // Plugin starts on first use, and again after a crash or a hang. It is safe for concurrent calls.
 type Plugin struct {
-	name    string
-	command []string
-	silence time.Duration
+	Name, Version string
+	Command       []string
+	// Silence is by default [DefaultSilence].
+	Silence time.Duration
+	// Attach, if set, is the socket of a process to use in place of Command. It is never stopped, and may be silent for ever.
+	Attach string
+	// Verify, if set, may refuse each start.
+	Verify func() error
+	// Log, if set, gets all that the plugin prints.
+	Log io.Writer
+	// Mask takes secrets out of the plugin's spans.
+	Mask func(string) string
 
 	mu      sync.Mutex
 	current *process // takes new calls; nil if none is running
 	closed  bool
 }
 
-// New returns a plugin that has not started. A silence of 0 means [DefaultSilence].
-func New(name string, command []string, silence time.Duration) *Plugin {
-	return &Plugin{name: name, command: command, silence: cmp.Or(silence, DefaultSilence)}
-}
-
-// Describe starts the plugin and asks for its actions.
-func (p *Plugin) Describe(ctx context.Context) ([]action.Action, error) {
-	process, err := p.acquire(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer p.release(process)
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	description, err := process.Describe(ctx, &wire.DescribeRequest{})
-	if err != nil {
-		return nil, action.Break("plugin_start", "plugin %s did not describe itself: %v. %s", p.name, err, &process.runner.stderr)
-	}
-	if description.GetName() != p.name {
-		return nil, action.Invalid("%s is the plugin %q, not %q; give its plugin block that name", p.command[0], description.GetName(), p.name)
-	}
-	var actions []action.Action
-	for _, described := range description.GetActions() {
-		a := action.Action{Name: described.GetName(), Doc: described.GetDoc(), Kind: action.Kind(described.GetKind()), Calls: described.GetCalls()}
-		err := errors.Join(json.Unmarshal(described.GetArgsSchema(), &a.Args), json.Unmarshal(described.GetResultSchema(), &a.Result))
-		if !slices.Contains([]action.Kind{action.Ordinary, action.ReadOnly, action.Check, action.Sealed}, a.Kind) {
-			err = fmt.Errorf("unknown kind %q", a.Kind)
-		}
-		if err != nil {
-			return nil, action.Break("plugin_start", "plugin %s describes its action %q wrongly: %v", p.name, a.Name, err)
-		}
-		actions = append(actions, a)
-	}
-	return actions, nil
-}
-
 // Offer gives a described action its full name, and makes it run in the plugin's process.
 func (p *Plugin) Offer(a action.Action) action.Action {
 	local := a.Name
-	a.Name = p.name + "." + local
+	a.Name = p.Name + "." + local
 	a.Run = func(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
 		return p.invoke(ctx, local, args)
 	}
@@ -80,14 +49,14 @@ func (p *Plugin) acquire(ctx context.Context) (*process, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		return nil, action.Break("closed", "plugin %s was called after its project was closed", p.name)
+		return nil, action.Break("closed", "plugin %s was called after its project was closed", p.Name)
 	}
-	if p.current != nil && p.current.runner.hasExited() {
+	if p.current != nil && p.current.runner != nil && p.current.runner.hasExited() {
 		p.retireLocked()
 	}
 	if p.current == nil {
 		var err error
-		if p.current, err = start(ctx, p.name, p.command); err != nil {
+		if p.current, err = p.start(ctx); err != nil {
 			return nil, err
 		}
 	}

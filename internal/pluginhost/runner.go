@@ -1,46 +1,45 @@
 package pluginhost
 
 import (
+	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/engine/engine/internal/procgroup"
+	"github.com/engine/engine/internal/terminal"
 )
-
-// inheritedVariables is all that a plugin gets of the engine's environment. API keys stay behind.
-var inheritedVariables = []string{"PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "TEMP", "TMP", "GOCOVERDIR"}
 
 // runner starts a plugin for go-plugin, whose own runner would share the
 // engine's standard input and leave the plugin behind when the engine is killed.
 type runner struct {
-	cmd    *exec.Cmd
-	stdout *os.File
-	stderr tail
-	exited chan struct{}
+	cmd       *exec.Cmd
+	socketDir string
+	lifeline  io.Closer
+	stdout    *io.PipeReader // has only the handshake
+	handshake atomic.Value
+	stderr    tail
+	exited    chan struct{}
 }
 
 // prepare is go-plugin's RunnerFunc; `template` holds the handshake's variables.
-func (r *runner) prepare(command []string, template *exec.Cmd) {
+func (r *runner) prepare(command []string, template *exec.Cmd, socketDir string) {
 	r.cmd = exec.Command(command[0], command[1:]...)
-	r.cmd.Env, r.cmd.Stderr = template.Env, &r.stderr
+	r.cmd.Env, r.cmd.Stderr, r.socketDir = append(template.Env, procgroup.Environment()...), &r.stderr, socketDir
 	r.cmd.WaitDelay = 100 * time.Millisecond // for children that hold its stderr
-	for _, name := range inheritedVariables {
-		if value, ok := os.LookupEnv(name); ok {
-			r.cmd.Env = append(r.cmd.Env, name+"="+value)
-		}
-	}
 	procgroup.Lead(r.cmd)
 }
 
-func (r *runner) Start(context.Context) error {
+func (r *runner) Start(context.Context) (err error) {
 	// Nothing is written to this pipe. The plugin exits when it closes, which it does however the engine ends.
-	if _, err := r.cmd.StdinPipe(); err != nil {
+	if r.lifeline, err = r.cmd.StdinPipe(); err != nil {
 		return err
 	}
 	stdout, writeEnd, err := os.Pipe()
@@ -53,13 +52,35 @@ func (r *runner) Start(context.Context) error {
 		stdout.Close()
 		return err
 	}
-	r.stdout = stdout
+	var toLibrary *io.PipeWriter
+	r.stdout, toLibrary = io.Pipe()
+	go r.relay(stdout, toLibrary)
 	go func() {
 		_ = r.cmd.Wait() // ProcessState has the cause
 		procgroup.Kill(r.cmd.Process.Pid)
 		close(r.exited)
 	}()
 	return nil
+}
+
+// relay gives go-plugin the first line. The rest is output like any other, which go-plugin would stop reading at a long line.
+func (r *runner) relay(stdout *os.File, toLibrary *io.PipeWriter) {
+	defer stdout.Close()
+	lines := bufio.NewReaderSize(stdout, 16<<10) // room for a certificate
+	first, _ := lines.ReadSlice('\n')
+	r.handshake.Store(string(first))
+	_, _ = toLibrary.Write(first)
+	toLibrary.Close()
+	_, _ = io.Copy(&r.stderr, lines)
+}
+
+// protocolVersion is the one that the handshake named, or -1.
+func (r *runner) protocolVersion() (version int) {
+	line, _ := r.handshake.Load().(string)
+	if _, err := fmt.Sscanf(line, "1|%d|", &version); err != nil {
+		return -1
+	}
+	return version
 }
 
 func (r *runner) started() bool { return r.stdout != nil }
@@ -110,6 +131,7 @@ func (r *runner) HostToPlugin(network, address string) (string, string, error) {
 type tail struct {
 	mu   sync.Mutex
 	text []byte
+	log  io.Writer // may be nil
 }
 
 const (
@@ -120,6 +142,9 @@ const (
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.log != nil {
+		fmt.Fprint(t.log, terminal.Plain(string(p)))
+	}
 	t.text = append(t.text, p...)
 	if excess := len(t.text) - tailBytes; excess > 0 {
 		t.text = t.text[:copy(t.text, t.text[excess:])]

@@ -3,8 +3,10 @@ package probe
 
 import (
 	"context"
+	"embed"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"strings"
@@ -31,12 +33,15 @@ type surroundings struct {
 	TraceID    string   `json:"trace_id"`
 }
 
+//go:embed *.hcl
+var flows embed.FS
+
 // Main serves the plugin.
 func Main() {
 	wrong := sdk.Define("wrong_type", "", func(context.Context, struct{}) (int, error) { return 0, nil })
 	wrong.Run = func(context.Context, json.RawMessage) (json.RawMessage, error) { return []byte(`"seven"`), nil }
 	callable := sdk.Calls("flow.inner", "decision.*", "probe.echo", "probe.call", "probe.hang", "run.hand_back", "browser.open")
-	sdk.Serve(sdk.Plugin{Name: "probe", Actions: []sdk.Action{
+	sdk.Serve(sdk.Plugin{Name: "probe", Version: "1.0.0", Flows: flows, Actions: []sdk.Action{
 		sdk.Define("echo", "Gives the text back.", func(_ context.Context, in text) (string, error) { return in.Text, nil }, sdk.ReadOnly),
 		sdk.Define("fail", "", func(ctx context.Context, in text) (string, error) {
 			sdk.Progress(ctx, "trying")
@@ -51,12 +56,15 @@ func Main() {
 		sdk.Define("crash", "", crash),
 		sdk.Define("panic", "", func(context.Context, struct{}) (any, error) { panic("out of cheese") }),
 		sdk.Define("hang", "", hang),
+		sdk.Define("flood", "", flood),
+		sdk.DecisionModel(decide),
 		wrong,
 	}})
 }
 
 func relay(ctx context.Context, in call) (any, error) {
 	result, err := sdk.Call[any](ctx, in.Action, in.Args)
+	_ = sdk.Span(ctx, "after the call", map[string]string{"state": "relayed"}, func() error { return err })
 	if in.Ignore {
 		return result, nil
 	}
@@ -64,6 +72,7 @@ func relay(ctx context.Context, in call) (any, error) {
 }
 
 func look(ctx context.Context, _ struct{}) (surroundings, error) {
+	slog.Info("looking")
 	folder, err := os.Stat(os.Getenv("PLUGIN_UNIX_SOCKET_DIR"))
 	if err != nil {
 		return surroundings{}, err
@@ -86,4 +95,34 @@ func hang(ctx context.Context, _ struct{}) (any, error) {
 	fmt.Println("stuck here")
 	sdk.Progress(ctx, "hanging %d %d %s", os.Getpid(), child.Process.Pid, os.Getenv("PLUGIN_UNIX_SOCKET_DIR"))
 	select {}
+}
+
+// flood prints one line of 20 MB to the real standard output, or reports progress until it is stopped.
+func flood(ctx context.Context, in text) (string, error) {
+	for in.Text == "progress" && ctx.Err() == nil {
+		sdk.Progress(ctx, "again")
+	}
+	_, err := realStdout.WriteString(strings.Repeat("x", 20<<20))
+	return "survived", err
+}
+
+var realStdout = os.Stdout
+
+// decide picks the last option, or misbehaves as the model's name says.
+func decide(ctx context.Context, in sdk.Questions) (out sdk.Answers, err error) {
+	for _, q := range in.Questions {
+		answer := sdk.Pick(max(0, len(q.Options)-1), 0.9)
+		switch in.Model {
+		case "crash":
+			_, _ = crash(ctx, struct{}{})
+		case "beyond":
+			*answer.Index = 99
+		case "unsure":
+			answer.Probability = nil
+		case "meddle":
+			_, err = sdk.Call[any](ctx, "probe.echo", text{})
+		}
+		out.Answers = append(out.Answers, answer)
+	}
+	return out, err
 }

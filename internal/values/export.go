@@ -1,8 +1,10 @@
 package values
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/zclconf/go-cty/cty"
@@ -47,4 +49,11 @@ func schemaOf(ty cty.Type) *jsonschema.Schema {
 	}
 	// An empty schema would be written as `true`, which some clients refuse.
 	return &jsonschema.Schema{Types: []string{"string", "number", "boolean", "array", "object", "null"}}
+}
+
+// typeAsSchema gives a type's JSON schema as a value.
+func typeAsSchema(ty cty.Type) cty.Value {
+	encoded, _ := json.Marshal(schemaOf(ty))                                       // a schema always marshals
+	value, _ := Decoder{Mask: strings.Clone}.Value(encoded, cty.DynamicPseudoType) // and reads back
+	return value
 }

@@ -20,6 +20,13 @@ func ToJSON(value cty.Value) (json.RawMessage, error) {
 	return ctyjson.Marshal(value, value.Type())
 }
 
+// Same reports whether two values are written alike, so a list is the same as a tuple of its elements.
+func Same(a, b cty.Value) bool {
+	first, err := ToJSON(a)
+	second, other := ToJSON(b)
+	return err == nil && other == nil && bytes.Equal(first, second)
+}
+
 // Decoder reads JSON into flows. All outside text comes in through it.
 // cty's own decoder is several times slower, and lets a number pass for a string.
 type Decoder struct {

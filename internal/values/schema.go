@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/zclconf/go-cty/cty"
@@ -17,6 +18,14 @@ func Signature(a action.Action) (*dsl.Action, error) {
 	signature := &dsl.Action{
 		Name: a.Name, Doc: a.Doc, Result: TypeOf(a.Result), Calls: a.Calls,
 		ReadOnly: a.Kind == action.ReadOnly, Check: a.Kind == action.Check, Verdict: a.Kind == action.Sealed,
+	}
+	if a.Typed {
+		signature.Schema = typeAsSchema
+	}
+	if only := a.ReadsWith; only != nil {
+		signature.ReadsWith = &dsl.ArgumentTest{Name: only.Argument, Holds: func(value cty.Value) bool {
+			return value.IsNull() || slices.Contains(only.Values, strings.ToUpper(value.AsString()))
+		}}
 	}
 	if kind, _ := kindOf(a.Args); kind != "object" {
 		return nil, fmt.Errorf("the arguments of %s must be an object with named fields", a.Name)
@@ -45,19 +54,10 @@ func Signature(a action.Action) (*dsl.Action, error) {
 
 // absent is the value of an optional argument that was left out: what a Go action sees.
 func absent(ty cty.Type, nullable bool) cty.Value {
-	ty = ty.WithoutOptionalAttributesDeep()
-	switch {
-	case ty.IsListType():
-		return cty.ListValEmpty(ty.ElementType())
-	case nullable:
-	case ty == cty.String:
-		return cty.StringVal("")
-	case ty == cty.Number:
-		return cty.Zero
-	case ty == cty.Bool:
-		return cty.False
+	if nullable && !ty.IsListType() {
+		return cty.NullVal(ty.WithoutOptionalAttributesDeep())
 	}
-	return cty.NullVal(ty)
+	return dsl.Zero(ty)
 }
 
 // kindOf returns a schema's one JSON type beside null, or "" if it has none or several.
@@ -93,11 +93,38 @@ func TypeOf(schema *jsonschema.Schema) cty.Type {
 		var optional []string
 		for name, property := range schema.Properties {
 			attrs[name] = TypeOf(property)
-			if !slices.Contains(schema.Required, name) {
+			// Left out, an attribute is null, which is just what a nullable text or number may be.
+			if _, nullable := kindOf(property); !slices.Contains(schema.Required, name) || nullable && attrs[name].IsPrimitiveType() {
 				optional = append(optional, name)
 			}
 		}
 		return cty.ObjectWithOptionalAttrs(attrs, optional)
 	}
 	return cty.DynamicPseudoType
+}
+
+// Fits says why an action cannot be called in place of another, if it cannot.
+func Fits(replacement, original action.Action) error {
+	got, err := Signature(replacement)
+	want, _ := Signature(original) // it is the engine's own
+	if err != nil {
+		return err
+	}
+	same := func(a, b cty.Type) bool {
+		return a.WithoutOptionalAttributesDeep().Equals(b.WithoutOptionalAttributesDeep())
+	}
+	for _, param := range want.Params {
+		if own := got.Param(param.Name); own == nil || !same(own.Type, param.Type) {
+			return fmt.Errorf("needs the argument %q of type %s", param.Name, dsl.TypeName(param.Type))
+		}
+	}
+	for _, own := range got.Params {
+		if param := want.Param(own.Name); own.Required() && (param == nil || !param.Required()) {
+			return fmt.Errorf("must not require the argument %q", own.Name)
+		}
+	}
+	if !same(got.Result, want.Result) {
+		return fmt.Errorf("must give %s", dsl.TypeName(want.Result))
+	}
+	return nil
 }

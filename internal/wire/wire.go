@@ -21,6 +21,8 @@ const (
 	MaxMessageSize = 64 << 20
 	// Service is the name under which go-plugin dispenses the client.
 	Service = "plugin"
+	// AttachVariable lists plugins that run already, as NAME=SOCKET, separated by commas.
+	AttachVariable = "ENGINE_PLUGIN_ATTACH"
 )
 
 // Handshake tells a plugin that the engine started it. It is no secret.

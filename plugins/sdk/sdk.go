@@ -22,7 +22,14 @@
 //
 // The engine owns the browser, the models and the gate. An action reaches them
 // with [Call], and may call only what it declared with [Calls]. Packages web
-// and llm hold the types of the browser and chat actions.
+// and llm hold the types of the browser and chat actions; [Ask] and [Tools] wrap the
+// chat model, and package qa has the judge tool. A decision is the action "decision.NAME".
+//
+// # Logging, tracing and testing
+//
+// Log with log/slog or to standard error: the engine shows that when ENGINE_PLUGIN_LOG is
+// set, and its last lines after a crash. [Span] adds to the run's trace. Package sdktest
+// runs a plugin in the real engine.
 package sdk
 
 import (
@@ -30,6 +37,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/engine/engine/internal/action"
 )
@@ -37,7 +45,10 @@ import (
 // Plugin is a named set of actions. The name is the first part of each action's full name.
 type Plugin struct {
 	Name    string
+	Version string // for the lock file
 	Actions []Action
+	// Flows, if set, holds .hcl files with the flows and decisions that the plugin ships.
+	Flows fs.FS
 }
 
 // Action is one thing that a plugin can do. Make it with [Define].

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
@@ -21,7 +23,12 @@ import (
 
 // Serve runs the plugin until the engine stops it or dies. Call it from main.
 // What the plugin prints is kept by the engine, and shown if it crashes or hangs.
+// With the argument --debug it waits for an engine to attach; see [Listen].
 func Serve(p Plugin) {
+	if slices.Contains(os.Args[1:], "--debug") {
+		serveForDebugging(p)
+		return
+	}
 	if os.Getenv(wire.Handshake.MagicCookieKey) == wire.Handshake.MagicCookieValue {
 		go exitWithEngine()
 	}
@@ -33,11 +40,13 @@ func Serve(p Plugin) {
 			// go-plugin sends output over gRPC, which loses the last lines before a crash.
 			restoreOutput: sync.OnceFunc(func() { os.Stdout, os.Stderr = stderr, stderr }),
 		}),
-		Logger: hclog.NewNullLogger(),
-		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(wire.MaxMessageSize))...)
-		},
+		Logger:     hclog.NewNullLogger(),
+		GRPCServer: newService,
 	})
+}
+
+func newService(options []grpc.ServerOption) *grpc.Server {
+	return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(wire.MaxMessageSize))...)
 }
 
 // exitWithEngine waits on standard input, a pipe that ends when the engine does, however that happens.
@@ -55,7 +64,7 @@ type server struct {
 }
 
 func (s *server) Describe(context.Context, *wire.DescribeRequest) (*wire.Description, error) {
-	description := &wire.Description{Name: s.plugin.Name}
+	description := &wire.Description{Name: s.plugin.Name, Version: s.plugin.Version, Files: map[string]string{}}
 	for _, a := range s.plugin.Actions {
 		args, err := json.Marshal(a.Args)
 		if err != nil {
@@ -69,7 +78,17 @@ func (s *server) Describe(context.Context, *wire.DescribeRequest) (*wire.Descrip
 			Name: a.Name, Doc: a.Doc, Kind: string(a.Kind), ArgsSchema: args, ResultSchema: result, Calls: a.Calls,
 		})
 	}
-	return description, nil
+	if s.plugin.Flows == nil {
+		return description, nil
+	}
+	return description, fs.WalkDir(s.plugin.Flows, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(name, ".hcl") && !strings.HasSuffix(name, ".test.hcl") {
+			var content []byte
+			content, err = fs.ReadFile(s.plugin.Flows, name)
+			description.Files[name] = wire.Text(strings.ReplaceAll(string(content), "\r\n", "\n")) // the same from a checkout on any platform
+		}
+		return err
+	})
 }
 
 func (s *server) Invoke(stream wire.Plugin_InvokeServer) error {

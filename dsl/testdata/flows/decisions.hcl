@@ -12,8 +12,8 @@ decision "answers" {
   input "page" { type = browser.page }
   threshold = 70         # ERROR: For 70%, write 0.7.
   switch    = "tools"    # ERROR: Did you mean "tool"?
-  state     = answer.s   # ERROR: only in approve and approve_if
-  locals { a = answer.s } # ERROR: only in approve and approve_if
+  state     = answer.s   # ERROR: only in approve, approve_if and agrees
+  locals { a = answer.s } # ERROR: only in approve, approve_if and agrees
 
   statement "s" {
     question = option.name # ERROR: only in the label
@@ -33,7 +33,7 @@ decision "answers" {
     on_failure = "fallbak"      # ERROR: Did you mean "fallback"?
     result     = answer.c.vlaue # ERROR: Did you mean "value"?
   }
-  fallback { result = answer.s.probability } # ERROR: only in approve and approve_if
+  fallback { result = answer.s.probability } # ERROR: only in approve, approve_if and agrees
   fallback { result = 1 }                    # ERROR: Duplicate branch
 }
 

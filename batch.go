@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/engine/engine/internal/batch"
+	"github.com/engine/engine/internal/patience"
+	"github.com/engine/engine/internal/rows"
+	"github.com/engine/engine/internal/statedir"
+)
+
+// Batch runs a flow once for each row of a table.
+type Batch struct {
+	Flow string
+	// File is CSV or JSON Lines, with a column for each input. "-" is standard input.
+	File string
+	// Inputs are those that all rows share.
+	Inputs Inputs
+	// Output is the file for the results: CSV if it ends in .csv or .tsv, else JSON Lines. Without one, JSON Lines go to Stdout.
+	Output string
+	Stdout io.Writer
+	// Parallel is the number of rows at a time; by default 1.
+	Parallel int
+	// Resume goes on from where the same batch stopped. Restart forgets that.
+	Resume, Restart bool
+	// Observe gets each result in the table's order, with the totals so far. It may be nil.
+	Observe func(*RowResult, *BatchSummary)
+}
+
+type (
+	// RowResult is a [Result] with the Line and the Row that it is for.
+	RowResult = batch.Result
+	// BatchSummary counts a batch's Rows, their Statuses, the Shortcuts taken and the Usage.
+	BatchSummary = batch.Summary
+)
+
+// RunBatch runs a batch, waiting out rate limits. An error without a summary means that nothing has run.
+func (p *Project) RunBatch(ctx context.Context, b Batch, options ...RunOption) (*BatchSummary, error) {
+	target, err := p.Find(b.Flow)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.interpreter.Decoder.Check(b.Inputs, target); err != nil {
+		return nil, err
+	}
+	table, err := rows.Open(b.File, batch.Columns(target, b.Inputs))
+	if err != nil {
+		return nil, err
+	}
+	defer table.Close()
+	job := batch.Batch{
+		Target: target, Table: table, Fixed: b.Inputs, Output: b.Output, Stdout: cmp.Or(b.Stdout, io.Discard),
+		Ledgers: statedir.Of(p.dir, "batches"), Resume: b.Resume, Restart: b.Restart, Parallel: max(1, b.Parallel), Chunk: 1,
+		Mask: p.interpreter.Decoder.Mask, Warn: p.options.warn, Observe: b.Observe,
+		Run: func(ctx context.Context, jobs []batch.Job) []batch.Outcome {
+			result, err := p.Run(ctx, target.Name, jobs[0].Inputs, options...)
+			if err != nil {
+				result = Refused(err)
+			}
+			return []batch.Outcome{batch.OutcomeOf(*result)}
+		},
+	}
+	if job.Observe == nil {
+		job.Observe = func(*RowResult, *BatchSummary) {}
+	}
+	return job.Do(patience.With(ctx))
+}
