@@ -83,7 +83,7 @@ func (p *Project) host(plugin *pluginhost.Plugin) *pluginhost.Plugin {
 func (p *Project) declare(ctx context.Context, store *pluginstore.Store, name string) (*pluginhost.Description, error) {
 	declared := p.config.Plugins[name]
 	binary := store.Binary(name, declared.Path)
-	host := p.host(&pluginhost.Plugin{Name: name, Command: []string{binary}, Silence: declared.Silence, Attach: attachedSocket(name)})
+	host := p.host(&pluginhost.Plugin{Name: name, Command: []string{binary}, Silence: declared.Silence, PassEnv: declared.PassEnv, Attach: attachedSocket(name)})
 	if err := pluginhost.CheckName(name); err != nil {
 		return nil, err
 	}

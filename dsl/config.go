@@ -43,6 +43,7 @@ type Secret struct {
 type Plugin struct {
 	Path    string        // of its binary; "" for the installed one
 	Silence time.Duration // how long it may say nothing during a call; 0: the default
+	PassEnv []string      // the engine's variables that it gets, beside the harmless ones
 }
 
 // QA is the qa block: the budget of each scenario. A zero field means the default.
@@ -108,8 +109,8 @@ func ParseConfig(file File, placeholder func(secret string) string) (*Config, Pr
 			attrs, _ := r.blockContent(block, shape{required: []string{"env", "origins"}})
 			config.Secrets[block.Labels[0]] = Secret{Placeholder: placeholder(block.Labels[0]), Env: r.variable(attrs["env"]), Origins: r.origins(attrs["origins"])}
 		case "plugin":
-			attrs, _ := r.blockContent(block, shape{optional: []string{"path", "silence"}})
-			config.Plugins[block.Labels[0]] = Plugin{Path: setting(r, attrs["path"], ""), Silence: r.duration(attrs["silence"])}
+			attrs, _ := r.blockContent(block, shape{optional: []string{"path", "silence", "pass_env"}})
+			config.Plugins[block.Labels[0]] = Plugin{Path: setting(r, attrs["path"], ""), Silence: r.duration(attrs["silence"]), PassEnv: setting[[]string](r, attrs["pass_env"], nil)}
 		case "browser":
 			browser = block
 		case "qa":

@@ -19,6 +19,7 @@ const DefaultSilence = time.Minute
 type Plugin struct {
 	Name, Version string
 	Command       []string
+	PassEnv       []string
 	// Silence is by default [DefaultSilence].
 	Silence time.Duration
 	// Attach, if set, is the socket of a process to use in place of Command. It is never stopped, and may be silent for ever.

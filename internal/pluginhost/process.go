@@ -64,7 +64,7 @@ func (p *Plugin) start(ctx context.Context) (*process, error) {
 		VersionedPlugins: wire.Plugins(nil),
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		RunnerFunc: func(_ hclog.Logger, template *exec.Cmd, socketDir string) (pluginrunner.Runner, error) {
-			r.prepare(p.Command, template, socketDir)
+			r.prepare(p, template, socketDir)
 			return r, nil
 		},
 		SkipHostEnv:      true,

@@ -30,9 +30,9 @@ type runner struct {
 }
 
 // prepare is go-plugin's RunnerFunc; `template` holds the handshake's variables.
-func (r *runner) prepare(command []string, template *exec.Cmd, socketDir string) {
-	r.cmd = exec.Command(command[0], command[1:]...)
-	r.cmd.Env, r.cmd.Stderr, r.socketDir = append(template.Env, procgroup.Environment()...), &r.stderr, socketDir
+func (r *runner) prepare(p *Plugin, template *exec.Cmd, socketDir string) {
+	r.cmd = exec.Command(p.Command[0], p.Command[1:]...)
+	r.cmd.Env, r.cmd.Stderr, r.socketDir = append(procgroup.Environment(p.PassEnv...), template.Env...), &r.stderr, socketDir
 	r.cmd.WaitDelay = 100 * time.Millisecond // for children that hold its stderr
 	procgroup.Lead(r.cmd)
 }
