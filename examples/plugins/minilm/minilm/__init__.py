@@ -1,0 +1,1 @@
+"""A decision model for the decision engine, on sentence embeddings."""
