@@ -3,7 +3,7 @@ export GORACE := atexit_sleep_ms=0
 # The seed of the property tests; 0 picks a new one.
 export RAPID_SEED ?= 1
 
-.PHONY: build bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama lint bench proto browser
+.PHONY: build bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama test-builds lint bench reference proto browser
 
 build:
 	go build -o bin/engine ./cmd/engine
@@ -36,12 +36,19 @@ test-mcp: browser
 test-ollama: browser
 	scripts/with-ollama go test -count=1 -timeout 40m -v -run Ollama .
 
+# Writes a plugin with `engine plugins new`, and builds, tests and installs it.
+test-builds:
+	ENGINE_TEST_BUILDS=1 go test -count=1 -run WithTheGoTool ./cmd/engine
+
 lint: lint-js
 	golangci-lint run
 
 bench: build
 	PEERBENCH= ENGINE_BINARY=$(CURDIR)/bin/engine go test -p 1 -run '^$$' -bench . . ./cmd/engine ./internal/interp ./gate/...
 	$(MAKE) bench-browser
+
+reference:
+	go test ./cmd/engine -run TheReference -update
 
 # Needs protoc, protoc-gen-go and protoc-gen-go-grpc.
 proto:

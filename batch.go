@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/engine/engine/internal/batch"
@@ -44,6 +45,9 @@ func (p *Project) RunBatch(ctx context.Context, b Batch, options ...RunOption) (
 	}
 	if err := p.interpreter.Decoder.Check(b.Inputs, target); err != nil {
 		return nil, err
+	}
+	if len(b.Inputs) == len(target.Params) {
+		return nil, fmt.Errorf("%s has no input left for the rows to give; declare one, or drop an --input", target.Name)
 	}
 	table, err := rows.Open(b.File, batch.Columns(target, b.Inputs))
 	if err != nil {

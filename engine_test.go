@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -82,9 +83,15 @@ func TestSamplesInTheDocsAreValid(t *testing.T) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
+		} else if page == "docs/tutorial.md" { // the command's tests follow it step by step
+			continue
 		}
 		for _, sample := range regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllSubmatch(text, -1) {
 			checked++
+			if bytes.Contains(sample[1], []byte(`test "`)) {
+				runSampleTests(t, string(sample[1]))
+				continue
+			}
 			if !regexp.MustCompile(`(?m)^(flow|decision) "`).Match(sample[1]) {
 				if _, problems := dsl.ParseConfig(dsl.File{Name: page, Content: sample[1]}, strings.ToUpper); problems != nil {
 					t.Error(problems)
@@ -100,6 +107,20 @@ func TestSamplesInTheDocsAreValid(t *testing.T) {
 	}
 	if checked == 0 {
 		t.Error("no samples found")
+	}
+}
+
+// runSampleTests runs them against the flow that the README shows.
+func runSampleTests(t *testing.T, sample string) {
+	dir := t.TempDir()
+	writeFiles(t, dir, map[string]string{"flows/f.hcl": readFile(t, "examples/triage/flows/triage.hcl"), "tests/sample.test.hcl": sample})
+	project, err := engine.Open(t.Context(), dir, engine.Options{Tests: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer project.Close()
+	if report := project.RunTests(t.Context(), nil); report.Failed() > 0 {
+		t.Errorf("%+v", report.Tests)
 	}
 }
 

@@ -8,18 +8,29 @@ import (
 	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/gate"
 	"github.com/engine/engine/internal/interp"
+	"github.com/engine/engine/internal/thresholds"
 )
 
 // Program gives the checked flows and decisions. Callers must not change it.
 func (p *Project) Program() *dsl.Program { return p.interpreter.Program }
 
-// Warnings finds wording in the project's decisions that will cost shortcuts with the configured models.
+// Warnings finds wording in the project's decisions that will cost shortcuts with the configured models, and calibrated thresholds that it has outdated.
 func (p *Project) Warnings() dsl.Problems {
 	var limits []dsl.ModelLimits
 	for _, model := range p.interpreter.Gate.Models() {
 		limits = append(limits, dsl.ModelLimits{Name: model.Name, MaxOptions: model.Limits.MaxOptions, MaxQuestions: model.Limits.MaxQuestions, WordsOnly: model.WordsOnly()})
 	}
-	return p.Program().Warnings(limits)
+	warnings := p.Program().Warnings(limits)
+	for _, entry := range p.interpreter.Thresholds.Entries {
+		stale := fmt.Sprintf("there is no decision %q any more; remove its entry", entry.Decision)
+		if d, err := p.Decision(entry.Decision); err == nil {
+			stale = entry.Stale(d, entry.ModelVersion)
+		}
+		if stale != "" {
+			warnings = append(warnings, dsl.Problem{File: thresholds.FileName, Summary: "Stale threshold", Detail: stale})
+		}
+	}
+	return warnings
 }
 
 // Shortcut tells whether a decision is asked, and why.

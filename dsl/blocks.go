@@ -3,7 +3,6 @@ package dsl
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -51,11 +50,7 @@ func (r *reporter) content(body *hclsyntax.Body, owner string, at hcl.Range, s s
 		case !known:
 			r.report(block.TypeRange, "Unknown block", "%s cannot hold a %q block. %s", owner, block.Type, Suggest(block.Type, slices.Values(names())))
 		case len(block.Labels) != len(labels):
-			form := block.Type
-			if len(labels) > 0 {
-				form += ` "` + strings.Join(labels, `" "`) + `"`
-			}
-			r.report(block.DefRange(), "Wrong number of labels", "Write this block as %s { … }.", form)
+			r.report(block.DefRange(), "Wrong number of labels", "Write this block as %s { … }.", header(block.Type, labels))
 		default:
 			if i := slices.Index(labels, "NAME"); i >= 0 && !hclsyntax.ValidIdentifier(block.Labels[i]) {
 				r.report(block.LabelRanges[i], "Invalid name", "A name starts with a letter and has only letters, digits, underscores and dashes.")

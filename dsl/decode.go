@@ -38,6 +38,7 @@ var (
 	branchBlocks   = map[string][]string{"step": stepLabel, "require": nil}
 	approveShape   = shape{optional: []string{"result", "proceed", "on_failure"}, blocks: branchBlocks}
 	fallbackShape  = shape{optional: []string{"result", "proceed"}, blocks: branchBlocks}
+	stepSettings   = []string{"when", "otherwise", "for_each", "parallel", "timeout"}
 	stepShape      = shape{open: true, blocks: map[string][]string{"retry": nil}}
 	retryShape     = shape{required: []string{"attempts"}}
 	requireShape   = shape{required: []string{"that"}, optional: []string{"message"}}
@@ -45,7 +46,7 @@ var (
 
 // Reserved reports whether steps use a name themselves, so that no action may have an argument of that name.
 func Reserved(name string) bool {
-	return slices.Contains([]string{"when", "otherwise", "for_each", "parallel", "timeout", "retry"}, name)
+	return slices.Contains(stepSettings, name) || name == "retry"
 }
 
 // decodeDecl reads what flows and decisions have in common, and returns the other blocks.

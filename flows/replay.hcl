@@ -66,6 +66,8 @@ decision "recorded_control" {
     match       = length(setintersection(local.namesakes[*].ref, local.offered[*].ref)) == 1 ? input.recorded.name : "" # spelling cannot tell what a new name means
   }
 
+  agrees = null # the fallback settles nothing, so there is nothing to compare
+
   approve { result = answer.control.value.ref }
   fallback { result = "" }
 }

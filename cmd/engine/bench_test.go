@@ -25,12 +25,14 @@ func realBinary(b *testing.B) string {
 }
 
 // benchCommand times a command from start to exit, and reports its peak memory.
-func benchCommand(b *testing.B, args ...string) {
+func benchCommand(b *testing.B, args ...string) string {
 	binary := realBinary(b)
+	var out []byte
 	var peak int64
 	for b.Loop() {
 		cmd := exec.Command(binary, args...)
-		if out, err := cmd.CombinedOutput(); err != nil {
+		var err error
+		if out, err = cmd.CombinedOutput(); err != nil {
 			b.Fatal(err, string(out))
 		}
 		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
@@ -39,6 +41,7 @@ func benchCommand(b *testing.B, args ...string) {
 		peak *= 1024
 	}
 	b.ReportMetric(float64(peak)/1e6, "peak-MB")
+	return string(out)
 }
 
 func triage(b *testing.B) string {

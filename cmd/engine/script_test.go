@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,10 +19,24 @@ import (
 	"github.com/engine/engine/examples/shop/app"
 	"github.com/engine/engine/internal/modeltest"
 	"github.com/engine/engine/internal/probe"
+	"github.com/engine/engine/plugins/pilot"
+	"github.com/engine/engine/plugins/sdk"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"engine": main, "probe": probe.Main})
+	testscript.Main(m, map[string]func(){"engine": main, "probe": probe.Main, "lax-pilot": laxPilot(0), "half-pilot": laxPilot(1)})
+}
+
+// laxPilot serves Pilot with nothing sealed, and without its first actions.
+func laxPilot(missing int) func() {
+	return func() {
+		role := pilot.Plugin()
+		for i := range role.Actions {
+			role.Actions[i].Kind = ""
+		}
+		role.Actions = role.Actions[missing:]
+		sdk.Serve(role)
+	}
 }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
@@ -33,21 +48,26 @@ func TestOnGitea(t *testing.T) {
 	runScripts(t, "testdata/gitea")
 }
 
-func runScripts(t *testing.T, dir string) {
+func runScripts(t *testing.T, dir string, more ...func(*testscript.Env)) {
 	repo, _ := filepath.Abs("../..")
 	testscript.Run(t, testscript.Params{
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
+			env.Setenv("ZEROS", strings.Repeat("0", 64))
 			for _, name := range []string{"ENGINE_BROWSER", "GORACE", "GITEA_URL", "GITEA_USER", "GITEA_PASSWORD"} {
 				env.Setenv(name, os.Getenv(name))
 			}
 			env.Setenv("ENGINE_SESSION_IDLE", "1m") // for a script that fails before it stops its session
 			env.Values[servers{}] = &servers{}
+			for _, setup := range more {
+				setup(env)
+			}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "decider": decider, "chatter": chatter, "shop": shop, "declare-probe": declareProbe, "sent": sent, "expand": expand,
+			"checksum": checksum, "publish": publish,
 		},
 	})
 }
@@ -82,6 +102,11 @@ func configure(ts *testscript.TestScript, block, format string, args ...any) {
 // expand FILE replaces the script's variables in a file.
 func expand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+}
+
+// checksum FILE sets $SUM.
+func checksum(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv("SUM", fmt.Sprintf("%x", sha256.Sum256([]byte(ts.ReadFile(args[0])))))
 }
 
 // declare-probe declares and locks the test plugin.

@@ -184,8 +184,9 @@ type Figures struct {
 	Coverage float64 `json:"share_approved"`
 	Errors   int     `json:"errors"` // among the approved
 	// ErrorBound is on their share, at 95% confidence.
-	ErrorBound       float64  `json:"error_upper_bound"`
-	CalibrationError *float64 `json:"calibration_error"`
+	ErrorBound float64 `json:"error_upper_bound"`
+	// Scores is nil if no case was answered.
+	*risk.Scores
 	// Flipped counts the answers that changed, of the Reversed cases that were asked again with their options in reverse.
 	Flipped  int `json:"flipped"`
 	Reversed int `json:"reversed"`
@@ -196,10 +197,12 @@ type Figures struct {
 	Tokens   int     `json:"tokens"`
 	Dollars  float64 `json:"cost_usd"`
 
-	Wrong       []Mistake    `json:"wrong_approvals"`
-	Reliability []risk.Bin   `json:"reliability"`
-	Curve       []risk.Point `json:"curve"`
+	Wrong []Mistake    `json:"wrong_approvals"`
+	Curve []risk.Point `json:"curve"`
 }
+
+// scores are zero if no case was answered.
+func (f *Figures) scores() *risk.Scores { return cmp.Or(f.Scores, &risk.Scores{}) }
 
 // Mistake is a wrong approval.
 type Mistake struct {
@@ -249,10 +252,7 @@ func (r Runner) Measure(ctx context.Context, s Subject, reverse bool) Figures {
 	}
 	f.Accuracy, f.Coverage = float64(right)/float64(f.Cases), float64(f.Approved)/float64(f.Cases)
 	f.Errors, f.ErrorBound = len(f.Wrong), risk.UpperBound(len(f.Wrong), f.Approved, risk.Doubt)
-	if len(beliefs) > 0 {
-		f.CalibrationError = new(float64)
-		f.Reliability, *f.CalibrationError = risk.Reliability(beliefs)
-	}
+	f.Scores = risk.Score(beliefs)
 	if slices.Sort(times); len(times) > 0 && !s.Recorded {
 		f.Median, f.Slowest = times[len(times)/2].Seconds()*1e3, times[len(times)*95/100].Seconds()*1e3
 	}

@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -32,7 +31,7 @@ func (r *Report) Breaches(l Limits) (breaches []string) {
 		}
 		test("the accuracy", f.Accuracy, l.MinAccuracy, false)
 		test("the share approved", f.Coverage, l.MinApproved, false)
-		test("the calibration error", *cmp.Or(f.CalibrationError, new(0.0)), l.MaxCalibrationError, true)
+		test("the calibration error", f.scores().CalibrationError, l.MaxCalibrationError, true)
 		test("the share of answers that change in reverse", float64(f.Flipped)/float64(max(1, f.Reversed)), l.MaxFlipped, true)
 	}
 	return breaches
@@ -53,7 +52,7 @@ func (r *Report) Table() [][]string {
 		}
 		table = append(table, []string{
 			f.Model, fmt.Sprint(f.Cases), fmt.Sprint(f.Threshold), Percent(f.Accuracy), fmt.Sprintf("%d (%s)", f.Approved, Percent(f.Coverage)),
-			fmt.Sprint(f.Errors), given(f.Approved > 0, "%s", Percent(f.ErrorBound)), given(f.CalibrationError != nil, "%.3f", *cmp.Or(f.CalibrationError, new(0.0))),
+			fmt.Sprint(f.Errors), given(f.Approved > 0, "%s", Percent(f.ErrorBound)), given(f.Scores != nil, "%.3f", f.scores().CalibrationError),
 			given(f.Reversed > 0, "%d of %d", f.Flipped, f.Reversed), given(f.Median > 0, "%s", milliseconds(f.Median)), given(f.Median > 0, "%s", milliseconds(f.Slowest)),
 			given(f.Tokens > 0, "%d", f.Tokens), given(f.Dollars > 0, "$%.4f", f.Dollars),
 		})
@@ -104,7 +103,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		}
 	}
 	for i, f := range r.Models {
-		for _, bin := range f.Reliability {
+		for _, bin := range f.scores().Bins {
 			reliability.mark(i, bin.Probability, bin.Accuracy, 2+math.Round(8*math.Sqrt(float64(bin.Count)/float64(f.Cases))), "%s: %d answers near %.2f, %s right", f.Model, bin.Count, bin.Probability, Percent(bin.Accuracy))
 		}
 		for _, p := range f.Curve {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -128,6 +129,9 @@ func (c *Candidate) download(ctx context.Context) error {
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("%s answered %s; check the URL", address, response.Status)
+	}
+	if name := path.Base(request.URL.Path); filepath.IsLocal(name) && name != "." {
+		c.binary = filepath.Join(c.scratch, name)
 	}
 	return c.receive(response.Body)
 }

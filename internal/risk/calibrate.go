@@ -49,12 +49,12 @@ func Calibrate(curve []Point, maxError, doubt float64) (best Point, found bool) 
 		return best, false
 	}
 	all, starts := curve[len(curve)-1].Approved, mostStarts
-	for starts > 1 && all>>starts < Needed(0, maxError, doubt/float64(starts)) {
+	for starts > 1 && all>>starts < Needed(maxError, doubt/float64(starts)) {
 		starts--
 	}
 	doubt /= float64(starts)
 	for walk := 1; walk <= starts; walk++ {
-		size := max(all>>walk, Needed(0, maxError, doubt))
+		size := max(all>>walk, Needed(maxError, doubt))
 		first := slices.IndexFunc(curve, func(p Point) bool { return p.Approved >= size })
 		for i := first; i >= 0 && i < len(curve) && UpperBound(curve[i].Errors, curve[i].Approved, doubt) <= maxError; i++ {
 			if curve[i].Approved > best.Approved {
@@ -64,6 +64,9 @@ func Calibrate(curve []Point, maxError, doubt float64) (best Point, found bool) 
 	}
 	return best, found
 }
+
+// mostCases is where [Shortfall] gives up.
+const mostCases = 10_000_000
 
 // Shortfall estimates how many cases, beyond the given number, [Calibrate] needs if
 // they are like those behind the curve. It is 0 if more would not help.

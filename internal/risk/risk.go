@@ -3,9 +3,11 @@ package risk
 
 import (
 	"math"
-	"sort"
+	"slices"
 
+	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat"
 )
 
 // Doubt is the chance that a stated bound does not hold: the confidence is 95%.
@@ -25,20 +27,9 @@ func UpperBound(errors, n int, doubt float64) float64 {
 	return mathext.InvRegIncBeta(float64(errors+1), float64(n-errors), 1-doubt)
 }
 
-// mostCases is where [Needed] gives up.
-const mostCases = 10_000_000
-
-// Needed is the number of approvals that bound the error at maxError, if errors
-// keep coming at the given rate. It is 0 if no practical number does.
-func Needed(rate, maxError, doubt float64) int {
-	bounded := func(n int) bool { return UpperBound(int(math.Round(rate*float64(n))), n, doubt) <= maxError }
-	enough := 1
-	for ; !bounded(enough); enough *= 2 {
-		if rate >= maxError || enough > mostCases {
-			return 0
-		}
-	}
-	return enough/2 + sort.Search(enough-enough/2, func(i int) bool { return bounded(enough/2 + i) })
+// Needed is the fewest approvals, with no error among them, that bound the error at maxError.
+func Needed(maxError, doubt float64) int {
+	return int(math.Ceil(math.Log(doubt) / math.Log1p(-maxError)))
 }
 
 // Bins is the number of equal bins in a reliability diagram.
@@ -51,22 +42,58 @@ type Bin struct {
 	Accuracy    float64 `json:"accuracy"`
 }
 
-// Reliability gives the bins that are not empty, and the expected calibration error over them.
-func Reliability(samples []Sample) (bins []Bin, calibrationError float64) {
+// Scores tell how well probabilities fit the share of answers that are right.
+type Scores struct {
+	Confidence float64 `json:"mean_confidence"`
+	// CalibrationError is the expected one, over the bins.
+	CalibrationError float64 `json:"calibration_error"`
+	Brier            float64 `json:"brier"`
+	LogLoss          float64 `json:"log_loss"`
+	// AUROC is the chance that a right answer is surer than a wrong one. It is nil unless there are both.
+	AUROC *float64 `json:"auroc"`
+	Bins  []Bin    `json:"bins"` // those that are not empty
+}
+
+// Score gives nil for no samples.
+func Score(samples []Sample) *Scores {
+	if len(samples) == 0 {
+		return nil
+	}
+	const (
+		slack = 1e-9 // 0.6 lies on an edge, however it was rounded
+		floor = 1e-15
+	)
+	var scores Scores
 	var sums [Bins]Bin
+	n := float64(len(samples))
 	for _, s := range samples {
-		const slack = 1e-9 // 0.6 lies on an edge, however it was rounded
-		bin := &sums[max(0, int(math.Ceil(s.Probability*Bins-slack))-1)]
-		bin.Count++
-		if bin.Probability += s.Probability; s.Right {
-			bin.Accuracy++
+		bin, ofTruth := &sums[max(0, int(math.Ceil(s.Probability*Bins-slack))-1)], 1-s.Probability
+		if bin.Count, bin.Probability = bin.Count+1, bin.Probability+s.Probability; s.Right {
+			bin.Accuracy, ofTruth = bin.Accuracy+1, s.Probability
 		}
+		scores.Confidence += s.Probability / n
+		scores.Brier += (1 - ofTruth) * (1 - ofTruth) / n
+		scores.LogLoss -= math.Log(max(ofTruth, floor)) / n
 	}
 	for _, sum := range sums {
-		if n := float64(sum.Count); n > 0 {
-			calibrationError += math.Abs(sum.Accuracy-sum.Probability) / float64(len(samples))
-			bins = append(bins, Bin{Count: sum.Count, Probability: sum.Probability / n, Accuracy: sum.Accuracy / n})
+		if count := float64(sum.Count); count > 0 {
+			scores.CalibrationError += math.Abs(sum.Accuracy-sum.Probability) / n
+			scores.Bins = append(scores.Bins, Bin{Count: sum.Count, Probability: sum.Probability / count, Accuracy: sum.Accuracy / count})
 		}
 	}
-	return bins, calibrationError
+	scores.AUROC = auroc(samples)
+	return &scores
+}
+
+func auroc(samples []Sample) *float64 {
+	probabilities, right := make([]float64, len(samples)), make([]bool, len(samples))
+	for i, s := range samples {
+		probabilities[i], right[i] = s.Probability, s.Right
+	}
+	if !slices.Contains(right, true) || !slices.Contains(right, false) {
+		return nil
+	}
+	stat.SortWeightedLabeled(probabilities, right, nil)
+	truePositives, falsePositives, _ := stat.ROC(nil, probabilities, right, nil)
+	return new(integrate.Trapezoidal(falsePositives, truePositives))
 }

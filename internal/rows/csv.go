@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/engine/engine/dsl"
 )
 
 // noDelimiter reads a file of one column, where any delimiter in a row is part of the text.
@@ -85,7 +83,7 @@ func (t *Table) findHeader(head []line) error {
 		}
 	}
 	if best.known == 0 {
-		return fmt.Errorf("no line near the top names a column that is needed; add a header. %s", dsl.Suggest("", slices.Values(t.wanted.Optional)))
+		return fmt.Errorf("no line near the top names a column that is read, which are %q; add a header", t.wanted.Optional)
 	}
 	t.DecimalComma = best.delimiter == ';'
 	t.read = func(source *lines) iter.Seq[Row] { return t.readCSV(source, best) }

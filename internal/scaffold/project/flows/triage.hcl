@@ -8,7 +8,9 @@ decision "route" {
   choice "team" {
     question = "Which team should handle `ticket`?"
     options  = ["billing", "outage", "account"]
-    match    = input.ticket # the words that the embedded model looks for
+
+    # The words that the embedded model looks for: here, any team that the ticket names.
+    match = join(" ", regexall("billing|outage|account", lower(input.ticket)))
   }
 
   # The shortcut, taken only when the answer is approved.
