@@ -87,7 +87,7 @@ func (e Export) Write(plans []string, tests []Test) error {
 		if err := templates.ExecuteTemplate(code, template, data); err != nil {
 			return err
 		}
-		return recording.Replace(filepath.Join(e.Dir, name), code.Bytes())
+		return textfile.Replace(filepath.Join(e.Dir, name), code.Bytes())
 	}
 	problems := []error{write(supportName, supportName, e.Site)}
 	if e.mayWrite(configName) {

@@ -80,17 +80,7 @@ func (r Recording) Write(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return Replace(path, encode(r))
-}
-
-// Replace writes a file so that a crash leaves the old content or the new.
-func Replace(path string, content []byte) error {
-	draft := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, content, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
+	return textfile.Replace(path, encode(r))
 }
 
 func encode(value any) []byte {
