@@ -22,6 +22,7 @@ type labelledCase struct {
 type dataset struct {
 	name, decision      string
 	calibration, report []labelledCase
+	slowSample          int // how many cases of each split the slow model gets; 0 is all
 }
 
 // elementChoices has the split and the labels of match's accuracy test, so that no reported row shaped match's rules.
@@ -97,7 +98,7 @@ func clinc150(folder string) (dataset, error) {
 	}
 	inScope := len(splits["oos_val"]) * len(splits["test"]) / len(splits["oos_test"])
 	return dataset{
-		name: "CLINC150", decision: "intent",
+		name: "CLINC150", decision: "intent", slowSample: 60,
 		calibration: append(sample(cases("val"), inScope), cases("oos_val")...),
 		report:      append(cases("test"), cases("oos_test")...),
 	}, nil

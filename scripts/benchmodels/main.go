@@ -10,10 +10,9 @@ import (
 )
 
 const (
-	maxError   = "0.05"
-	slowModel  = "logprobs"
-	slowSample = 110 // how many cases of a split the slow model gets at most
-	header     = `| Data | Model | Calibrated on | Threshold | Reported on | Accuracy | Approved | Wrong | Error bound | Out of scope, approved | No answer | Median |
+	maxError  = "0.05"
+	slowModel = "logprobs"
+	header    = `| Data | Model | Calibrated on | Threshold | Reported on | Accuracy | Approved | Wrong | Error bound | Out of scope, approved | No answer | Median |
 |---|---|--:|---|--:|--:|--:|--:|--:|--:|--:|--:|`
 )
 
@@ -61,8 +60,8 @@ func printTable(data string) error {
 
 // printRow calibrates first, so that eval finds the threshold in the lock file, as a run would.
 func printRow(p project, set dataset, model string) error {
-	if model == slowModel {
-		set.calibration, set.report = sample(set.calibration, slowSample), sample(set.report, slowSample)
+	if model == slowModel && set.slowSample > 0 {
+		set.calibration, set.report = sample(set.calibration, set.slowSample), sample(set.report, set.slowSample)
 	}
 	calibrated, err := measure[calibration](p, model, set.calibration, "calibrate", set.decision, "--max-error", maxError)
 	if err != nil {
