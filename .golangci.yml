@@ -47,11 +47,15 @@ linters:
           deny:
             - { pkg: github.com/engine/engine, desc: a role imports the SDK and nothing else of ours }
         cli:
-          files: ["**/cmd/engine/*.go", "!$test"]
+          files: ["**/internal/cli/*.go", "!$test"]
           deny:
             - { pkg: github.com/engine/engine/internal/interp, desc: the CLI is built on the root package }
             - { pkg: github.com/engine/engine/internal/browser, desc: the CLI is built on the root package }
             - { pkg: github.com/engine/engine/internal/pluginhost, desc: the CLI is built on the root package }
+        temporal:
+          files: ["$all", "!**/internal/fleet/**", "!$test"]
+          deny:
+            - { pkg: go.temporal.io, desc: only engine-worker carries Temporal }
         rod:
           files: ["$all", "!**/internal/browser/**"]
           deny:

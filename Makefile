@@ -3,10 +3,13 @@ export GORACE := atexit_sleep_ms=0
 # The seed of the property tests; 0 picks a new one.
 export RAPID_SEED ?= 1
 
-.PHONY: build bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama test-builds lint bench reference proto browser
+.PHONY: build bin/engine-worker test-fleet bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama test-builds lint bench reference proto browser
 
 build:
 	go build -o bin/engine ./cmd/engine
+
+bin/engine-worker:
+	go build -o $@ ./cmd/engine-worker
 
 bin/shop:
 	go build -o $@ ./examples/shop
@@ -35,6 +38,10 @@ test-mcp: browser
 # Needs ollama on PATH. Downloads a small model from Hugging Face once.
 test-ollama: browser
 	scripts/with-ollama go test -count=1 -timeout 40m -v -run Ollama .
+
+# Needs temporal on PATH.
+test-fleet: browser
+	scripts/with-temporal go test -count=1 -timeout 20m ./cmd/engine-worker
 
 # Writes a plugin with `engine plugins new`, and builds, tests and installs it.
 test-builds:

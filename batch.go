@@ -26,6 +26,10 @@ type Batch struct {
 	Parallel int
 	// Resume goes on from where the same batch stopped. Restart forgets that.
 	Resume, Restart bool
+	// Fleet, if set, runs the rows, Chunk at a time; Parallel then counts chunks. Repeatable marks them as safe to run again if their worker dies.
+	Fleet      Fleet
+	Chunk      int
+	Repeatable bool
 	// Observe gets each result in the table's order, with the totals so far. It may be nil.
 	Observe func(*RowResult, *BatchSummary)
 }
@@ -54,20 +58,34 @@ func (p *Project) RunBatch(ctx context.Context, b Batch, options ...RunOption) (
 		return nil, err
 	}
 	defer table.Close()
-	job := batch.Batch{
+	work := batch.Batch{
 		Target: target, Table: table, Fixed: b.Inputs, Output: b.Output, Stdout: cmp.Or(b.Stdout, io.Discard),
 		Ledgers: statedir.Of(p.dir, "batches"), Resume: b.Resume, Restart: b.Restart, Parallel: max(1, b.Parallel), Chunk: 1,
 		Mask: p.interpreter.Decoder.Mask, Warn: p.options.warn, Observe: b.Observe,
 		Run: func(ctx context.Context, jobs []batch.Job) []batch.Outcome {
-			result, err := p.Run(ctx, target.Name, jobs[0].Inputs, options...)
-			if err != nil {
-				result = Refused(err)
-			}
-			return []batch.Outcome{batch.OutcomeOf(*result)}
+			return []batch.Outcome{p.runRow(ctx, target.Name, jobs[0].Inputs, options)}
 		},
 	}
-	if job.Observe == nil {
-		job.Observe = func(*RowResult, *BatchSummary) {}
+	if work.Observe == nil {
+		work.Observe = func(*RowResult, *BatchSummary) {}
 	}
-	return job.Do(patience.With(ctx))
+	if b.Fleet != nil {
+		var remote *submitter
+		if ctx, remote, err = p.join(ctx, b.Fleet, b.Repeatable); err != nil {
+			return nil, err
+		}
+		defer remote.leave()
+		work.Chunk, work.Run = max(1, b.Chunk), func(ctx context.Context, jobs []batch.Job) []batch.Outcome {
+			return remote.rows(ctx, target, settingsOf(options).Consented, jobs)
+		}
+	}
+	return work.Do(patience.With(ctx))
+}
+
+func (p *Project) runRow(ctx context.Context, flow string, inputs Inputs, options []RunOption) batch.Outcome {
+	result, err := p.Run(ctx, flow, inputs, options...)
+	if err != nil {
+		result = Refused(err)
+	}
+	return batch.OutcomeOf(*result)
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -11,7 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/internal/action"
+	"github.com/engine/engine/internal/knowledge"
 	"github.com/engine/engine/internal/logbook"
 	"github.com/engine/engine/internal/playwright"
 	"github.com/engine/engine/internal/secret"
@@ -37,6 +40,9 @@ type Plans struct {
 	Update bool
 	// Playwright, if set, is a folder that gets the scenarios as Playwright tests once they have run.
 	Playwright string
+	// Fleet, if set, runs the scenarios. Repeatable marks all as safe to run again if their worker dies.
+	Fleet      Fleet
+	Repeatable bool
 	// Observe gets news of the run, one update at a time. It may be nil.
 	Observe func(report.Update)
 }
@@ -68,12 +74,11 @@ func RunPlans(ctx context.Context, dir string, options Options, plans Plans) (*r
 	if err := plans.check(); err != nil {
 		return nil, err
 	}
-	strict := plans.Replay == ReplayStrict
-	options.NoDirect, options.NoTool = options.NoDirect || strict, options.NoTool || strict
 	work, err := suite.Load(plans.Files, filepath.Join(dir, "knowledge"), plans.URL, options.warn)
 	if err != nil {
 		return nil, err
 	}
+	work.ReadOnly, work.Replay, work.Strict = plans.ReadOnly, plans.Replay != "", plans.Replay == ReplayStrict
 	project, err := open(ctx, dir, options, work.Secrets())
 	if err != nil {
 		return nil, err
@@ -82,35 +87,31 @@ func RunPlans(ctx context.Context, dir string, options Options, plans Plans) (*r
 	if err := work.Check(project.interpreter.Program, project.config); err != nil {
 		return nil, err
 	}
-	if strict {
-		project.refuseChat()
-	}
-	canChat := !strict && slices.Contains(project.chatSlots, "default")
-	if !canChat && plans.Replay == "" {
-		return nil, errors.New(`test plans need a chat model; give one with --chat-model, such as ollama/qwen3, or with a chat_model "default" block in engine.hcl. Recorded scenarios run without one under --replay`)
-	}
 	work.Select(plans.Grep, plans.Shard, plans.Shards, fmt.Sprint(plans.Replay, plans.ReadOnly))
-	if err := work.ReadRecordings(); err != nil && plans.Replay != "" {
+	if err := work.ReadRecordings(); err != nil && work.Replay {
 		return nil, err
 	} else if err != nil && !plans.Update {
 		options.warn(err.Error())
 	}
-	export := playwright.Export{Dir: plans.Playwright, Site: work.Site(), Secrets: project.secretVariables()}
-	if export.Dir != "" {
-		if err := export.Prepare(work.Files()); err != nil {
-			return nil, err
+
+	runner := suite.Runner{Mask: project.interpreter.Decoder.Mask, Parallel: plans.Parallel, Update: plans.Update, Observe: plans.Observe}
+	if plans.Fleet == nil {
+		runner.Play, err = project.player(work.Order, work.Knowledge)
+	} else {
+		var remote *submitter
+		if ctx, remote, err = project.join(ctx, plans.Fleet, plans.Repeatable); err == nil {
+			defer remote.leave()
+			runner.Play = remote.player(work.Order)
 		}
 	}
-
-	settings := project.config.QA
-	runner := suite.Runner{
-		Interpreter: project.interpreter, Browser: project.browser, Book: logbook.New(project.dir, "qa"),
-		Parallel: plans.Parallel, ReadOnly: plans.ReadOnly, Observe: plans.Observe,
-		Replay: suite.Replay{On: plans.Replay != "", Heal: canChat, Strict: strict, Update: plans.Update},
-		Budget: qa.Budget{
-			Steps: settings.MaxSteps, Seconds: int(math.Ceil(settings.Timeout.Seconds())), Tokens: settings.MaxTokens, ReviewEvery: settings.ReviewEvery,
-		},
+	export := playwright.Export{Dir: plans.Playwright, Site: secret.Origin(work.Site), Secrets: project.secretVariables()}
+	if err == nil && export.Dir != "" {
+		err = export.Prepare(work.Files())
 	}
+	if err != nil {
+		return nil, err
+	}
+
 	result := runner.Run(ctx, work)
 	if plans.Update && !result.Interrupted {
 		if err := work.PruneRecordings(); err != nil {
@@ -127,6 +128,33 @@ func RunPlans(ctx context.Context, dir string, options Options, plans Plans) (*r
 	return result, nil
 }
 
+// player runs an order's units in the project's own browser.
+func (p *Project) player(order suite.Order, known *knowledge.Base) (suite.Play, error) {
+	canChat := !order.Strict && slices.Contains(p.chatSlots, "default")
+	if !canChat && !order.Replay {
+		return nil, errors.New(`test plans need a chat model; give one with --chat-model, such as ollama/qwen3, or with a chat_model "default" block in engine.hcl. Recorded scenarios run without one under --replay`)
+	}
+	interpreter, settings := *p.interpreter, p.config.QA
+	if order.Strict {
+		interpreter.Switches.DirectOff, interpreter.Switches.ToolOff, interpreter.Intercept = true, true, refuseChat
+	}
+	player := &suite.Player{
+		Order: order, Interpreter: &interpreter, Browser: p.browser, Knowledge: known, Book: logbook.New(p.dir, "qa"), Heal: canChat,
+		Budget: qa.Budget{
+			Steps: settings.MaxSteps, Seconds: int(math.Ceil(settings.Timeout.Seconds())), Tokens: settings.MaxTokens, ReviewEvery: settings.ReviewEvery,
+		},
+	}
+	return player.Play, nil
+}
+
+// refuseChat keeps every flow from the chat models, a plan's setup and teardown too.
+func refuseChat(target *dsl.Action, _ cty.Value) (cty.Value, error) {
+	if strings.HasPrefix(target.Name, "chat.") && !target.ReadOnly {
+		return cty.NilVal, action.Break(llm.CodeNoModel, "a strict replay calls no chat model; run with --replay instead")
+	}
+	return cty.NilVal, nil
+}
+
 // secretVariables gives each secret's environment variable, by its placeholder.
 func (p *Project) secretVariables() map[string]string {
 	variables := map[string]string{}
@@ -134,16 +162,4 @@ func (p *Project) secretVariables() map[string]string {
 		variables[secret.Placeholder(s.Name)] = s.Env
 	}
 	return variables
-}
-
-// refuseChat keeps every flow from the chat models, a plan's setup and teardown too.
-func (p *Project) refuseChat() {
-	for name, a := range p.interpreter.Actions {
-		if strings.HasPrefix(name, "chat.") && name != "chat.slots" {
-			a.Run = func(context.Context, json.RawMessage) (json.RawMessage, error) {
-				return nil, action.Break(llm.CodeNoModel, "a strict replay calls no chat model; run with --replay instead")
-			}
-			p.interpreter.Actions[name] = a
-		}
-	}
 }

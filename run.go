@@ -30,6 +30,13 @@ type runSettings struct {
 	untrusted bool
 }
 
+func settingsOf(options []RunOption) (settings runSettings) {
+	for _, option := range options {
+		option(&settings)
+	}
+	return settings
+}
+
 // Observe reports a run's events as they happen, one at a time.
 func Observe(observe func(Event)) RunOption {
 	return func(s *runSettings) { s.Observe = observe }
@@ -77,10 +84,7 @@ func (p *Project) prepare(flow string, inputs Inputs) (*dsl.Action, cty.Value, e
 }
 
 func (s *Session) run(ctx context.Context, target *dsl.Action, args cty.Value, options []RunOption) *Result {
-	var settings runSettings
-	for _, option := range options {
-		option(&settings)
-	}
+	settings := settingsOf(options)
 	if ctx = s.enter(ctx); settings.untrusted {
 		ctx = desk.Untrusted(ctx)
 	}

@@ -168,8 +168,9 @@ func TestOllamaEndsCleanlyAndPassesNoBug(t *testing.T) {
 		"plan.md": plan, "knowledge/sign-in.md": readFile(t, "examples/shop/knowledge/sign-in.md"),
 		"engine.hcl": config + fmt.Sprintf("qa { max_steps = 2 }\nchat_model \"default\" {\nurl = %q\nmodel = %q\n}\n", os.Getenv("OLLAMA_URL"), os.Getenv("OLLAMA_MODEL")),
 	})
-	result, err := open(t, dir).Run(t.Context(), "chat.ask", engine.Inputs{"prompt": "What is the capital of France?"})
-	if err != nil || !strings.Contains(string(result.Result), "Paris") || result.Usage.ChatOutputTokens == 0 {
+	// So small a model may say anything, so this tests the wire: a reply of the asked type, with its tokens.
+	result, err := open(t, dir).Run(t.Context(), "chat.ask", engine.Inputs{"prompt": "What is the capital of France?", "returns": map[string]any{"enum": []string{"Paris"}}})
+	if err != nil || !strings.Contains(string(result.Result), `"value":"Paris"`) || result.Usage.ChatOutputTokens == 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}
 

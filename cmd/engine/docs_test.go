@@ -14,16 +14,13 @@ import (
 	"github.com/engine/engine"
 	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/internal/console"
+	"github.com/engine/engine/internal/modeltest"
 )
 
 var update = flag.Bool("update", false, "write docs/reference.md anew")
 
 func readPage(t *testing.T, name string) string {
-	text, err := os.ReadFile(filepath.Join("../..", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
+	return modeltest.ReadFile(t, filepath.Join("../..", name))
 }
 
 // A sample of HCL is saved under the name in its first line. A command must print what is shown, where … stands for anything.

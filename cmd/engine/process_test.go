@@ -38,18 +38,7 @@ func probeProject(t *testing.T, flows string) string {
 }
 
 func writeProject(t testing.TB, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
+	return modeltest.WriteFiles(t, t.TempDir(), files)
 }
 
 // awaitEnd returns when a process has ended; the test's own timeout bounds it. Nobody may reap an orphan, so a zombie counts.

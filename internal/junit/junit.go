@@ -69,15 +69,22 @@ func (t *Totals) count(testCase Case) {
 
 // Case is one test.
 type Case struct {
-	Name    string   `xml:"name,attr"`
-	Class   string   `xml:"classname,attr"`
-	File    string   `xml:"file,attr,omitempty"`
-	Line    int      `xml:"line,attr,omitempty"`
-	Time    Seconds  `xml:"time,attr"`
-	Failure *Problem `xml:"failure"`
-	Error   *Problem `xml:"error"`
-	Skipped *Problem `xml:"skipped"`
-	Output  string   `xml:"system-out,omitempty"`
+	Name     string    `xml:"name,attr"`
+	Class    string    `xml:"classname,attr"`
+	File     string    `xml:"file,attr,omitempty"`
+	Line     int       `xml:"line,attr,omitempty"`
+	Time     Seconds   `xml:"time,attr"`
+	Property *Property `xml:"properties>property"`
+	Failure  *Problem  `xml:"failure"`
+	Error    *Problem  `xml:"error"`
+	Skipped  *Problem  `xml:"skipped"`
+	Output   string    `xml:"system-out,omitempty"`
+}
+
+// Property is a named fact about a test.
+type Property struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 // Problem says why a test did not pass.

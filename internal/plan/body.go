@@ -14,6 +14,7 @@ type body struct {
 	isScenario bool
 
 	url, priority   string
+	repeatable      *bool
 	setup, teardown []Hook
 	notes           []string
 	notesSize       int

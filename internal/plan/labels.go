@@ -24,6 +24,7 @@ const (
 	teardown     topic = "Teardown"
 	startURL     topic = "URL"
 	priority     topic = "Priority"
+	repeatable   topic = "Repeatable"
 )
 
 // topics maps each name, in lower case and without a final s, to its topic.
@@ -39,7 +40,7 @@ var topics = func() map[string]topic {
 		setup:    "setup,set up",
 		teardown: "teardown,tear down,cleanup,clean up",
 		startURL: "url,start url,starting url,base url",
-		priority: "priority",
+		priority: "priority", repeatable: "repeatable",
 	} {
 		for name := range strings.SplitSeq(names, ",") {
 			byName[name] = about

@@ -123,6 +123,7 @@ func (o *outline) addScenario(p part) {
 	var lines []string
 	for i, g := range append(slices.Clip(o.groups), group{body: own}) {
 		lines, s.Priority = append(lines, g.notes...), cmp.Or(g.priority, s.Priority)
+		s.Repeatable = *cmp.Or(g.repeatable, &s.Repeatable)
 		if i > 0 { // the suite's URL and hooks are the plan's
 			s.URL, s.Setup, s.Teardown = cmp.Or(g.url, s.URL), slices.Concat(s.Setup, g.setup), slices.Concat(g.teardown, s.Teardown)
 		}

@@ -32,6 +32,7 @@ type Scenario struct {
 	Title           string
 	Line            int
 	Priority        string // in lower case; "normal" by default
+	Repeatable      bool   // a fleet may run it again
 	URL             string // its own start URL, or empty
 	Notes           string // its suite's prerequisites, then its own other text
 	Steps, Expected []string

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/util"
@@ -27,11 +28,16 @@ func (b *body) readMarker(marker block) {
 func (b *body) set(about topic, written string, line int) bool {
 	value := bare(written)
 	switch {
-	case about != startURL && about != priority && about != setup && about != teardown:
+	case about != startURL && about != priority && about != repeatable && about != setup && about != teardown:
 		return false
 	case nothing.MatchString(value):
 	case about == priority:
 		b.priority = strings.ToLower(value)
+	case about == repeatable:
+		yes := slices.Contains([]string{"yes", "true"}, strings.ToLower(value))
+		if b.repeatable = &yes; !yes && !slices.Contains([]string{"no", "false"}, strings.ToLower(value)) {
+			b.report.Warn(line, `%.80q counts as no; write "Repeatable: yes" or "Repeatable: no"`, value)
+		}
 	case about == startURL:
 		b.setURL(value, line)
 	case !flowNames.MatchString(value):

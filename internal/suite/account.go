@@ -89,7 +89,7 @@ func (t *trial) accountAt(d door) *account {
 		return nil
 	}
 	credentials := strings.Join(credentialLine.FindAllString(knowledge, -1), "\n")
-	name := recording.Digest(strings.ReplaceAll(credentials, t.work.marker, recording.Marker))
+	name := recording.Digest(strings.ReplaceAll(credentials, t.Marker, recording.Marker))
 	shared, _ := t.accounts.LoadOrStore(secret.Origin(d.form.URL)+name, &account{name: name})
 	return shared.(*account)
 }

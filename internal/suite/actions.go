@@ -59,7 +59,7 @@ func (t *trial) knowledgeText(pages ...qa.KnowledgeArgs) string {
 	var texts []string
 	seen := map[string]bool{}
 	for _, page := range pages {
-		for _, note := range t.work.knowledge.For(page.URL, headings(page)) {
+		for _, note := range t.Knowledge.For(page.URL, headings(page)) {
 			if !seen[note.File] {
 				seen[note.File], texts = true, append(texts, t.expand(note.Text))
 			}
@@ -70,7 +70,7 @@ func (t *trial) knowledgeText(pages ...qa.KnowledgeArgs) string {
 
 // keepWaits applies the notes' wait and waitForElement. An element that never comes is left for Tester to notice.
 func (t *trial) keepWaits(ctx context.Context, page qa.KnowledgeArgs) error {
-	for _, note := range t.work.knowledge.For(page.URL, headings(page)) {
+	for _, note := range t.Knowledge.For(page.URL, headings(page)) {
 		select {
 		case <-time.After(note.Wait):
 		case <-ctx.Done():

@@ -10,16 +10,6 @@ import (
 	"github.com/engine/engine/report"
 )
 
-// take is what a scenario leaves for an export.
-type take struct {
-	recording recording.Recording // with references
-	unfit     error
-	showsBug  bool // it fails for as long as the scenario would
-}
-
-// Site is the origin under test.
-func (w *Work) Site() string { return secret.Origin(w.site) }
-
 // Files lists the plans' files, whatever is selected.
 func (w *Work) Files() []string { return w.files }
 
@@ -28,8 +18,8 @@ func (r *Runner) Tests() (tests []playwright.Test) {
 	for _, p := range r.work.plans {
 		for _, s := range p.Scenarios {
 			result, take, run := r.report.Scenarios[len(tests)], r.takes[len(tests)], r.work.references(s)
-			test := playwright.Test{Plan: p.File, Title: run.Refer(result.Title), URL: run.Refer(r.expand(s.URL)), Recording: take.recording}
-			if run.Site != r.work.Site() { // BASE_URL does not move another site
+			test := playwright.Test{Plan: p.File, Title: run.Refer(result.Title), URL: run.Refer(r.expand(s.URL)), Recording: take.Recording}
+			if run.Site != secret.Origin(r.work.Site) { // BASE_URL does not move another site
 				other := recording.Run{Marker: recording.Marker, Site: run.Site}
 				test.URL, test.Recording = other.Fill(test.URL), test.Recording.Rewritten(other.Fill)
 			}
@@ -40,7 +30,7 @@ func (r *Runner) Tests() (tests []playwright.Test) {
 				test.Hooks = append(test.Hooks, hook.Flow)
 			}
 			test.Fails, test.Unsettled = caveats(result, take)
-			if take.unfit != nil {
+			if take.Unfit != "" {
 				test.Recording = recording.Recording{}
 			}
 			tests = append(tests, test)
@@ -49,14 +39,14 @@ func (r *Runner) Tests() (tests []playwright.Test) {
 	return tests
 }
 
-func caveats(result report.Scenario, take take) (fails, unsettled string) {
+func caveats(result report.Scenario, take Take) (fails, unsettled string) {
 	switch {
-	case result.Status == qa.Failed && (take.unfit != nil || !take.showsBug):
+	case result.Status == qa.Failed && (take.Unfit != "" || !take.ShowsBug):
 		return "The scenario failed in a way that this test cannot assert. Export it again once it passes. " + result.Reason, ""
 	case result.Status != qa.Passed && result.Status != qa.Failed:
 		return "", "The scenario ended as " + string(result.Status) + ". " + result.Reason
-	case take.unfit != nil:
-		return "", "The scenario cannot be exported: " + take.unfit.Error() + "."
+	case take.Unfit != "":
+		return "", "The scenario cannot be exported: " + take.Unfit + "."
 	}
 	return "", ""
 }

@@ -41,13 +41,13 @@ func (w *Work) nameRecordings() {
 	}
 }
 
-func (w *Work) references(s plan.Scenario) recording.Run {
-	return recording.Run{Marker: w.marker, Site: secret.Origin(s.URL)}
+func (o Order) references(s plan.Scenario) recording.Run {
+	return recording.Run{Marker: o.Marker, Site: secret.Origin(s.URL)}
 }
 
 // fingerprint changes with a scenario's text and start page, and not with the site or the run.
 func (w *Work) fingerprint(s plan.Scenario) string {
-	return recording.Digest(w.scenario(s, strings.Clone).String(), strings.TrimSuffix(w.references(s).Refer(s.URL), "/"))
+	return recording.Digest(scenarioText(s, strings.Clone).String(), strings.TrimSuffix(w.references(s).Refer(s.URL), "/"))
 }
 
 // ReadRecordings reads those of the selected scenarios. The error lists the broken ones, which a run can do without.

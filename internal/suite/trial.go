@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/engine/engine/internal/browser"
 	"github.com/engine/engine/internal/desk"
 	"github.com/engine/engine/internal/interp"
 	"github.com/engine/engine/internal/logbook"
@@ -21,8 +20,9 @@ const maxScreenshots = 10
 // trial is one scenario under way, or the hooks of a plan. It keeps the
 // timeline in the engine, so that a crash or an interruption loses none of it.
 type trial struct {
-	*Runner
-	index   int // in the report; -1 for a plan's hooks
+	*Player
+	tell    func(report.Update)
+	take    Take
 	url     string
 	session *desk.Local
 	started time.Time
@@ -40,11 +40,6 @@ type trialKey struct{}
 func trialOf(ctx context.Context) *trial {
 	t, _ := ctx.Value(trialKey{}).(*trial)
 	return t
-}
-
-func (r *Runner) newTrial(index int, result *report.Scenario, url string) *trial {
-	session := r.Browser.NewSession(browser.SessionOptions{AllowedOrigins: []string{r.work.site}, ReadOnly: r.ReadOnly})
-	return &trial{Runner: r, index: index, url: url, session: desk.NewLocal(session), started: time.Now(), result: result}
 }
 
 func (t *trial) runFlow(ctx context.Context, name string, inputs map[string]any) (json.RawMessage, error) {
@@ -77,9 +72,7 @@ func (t *trial) observe(event interp.Event) {
 }
 
 func (t *trial) update(kind report.UpdateKind, text string) {
-	if t.index >= 0 {
-		t.tell(report.Update{Kind: kind, Scenario: t.index, Text: text})
-	}
+	t.tell(report.Update{Kind: kind, Text: text})
 }
 
 func (t *trial) add(entry report.Entry) {

@@ -26,21 +26,21 @@ import (
 
 // Work is test plans, read and tied to a site.
 type Work struct {
-	plans     []plan.Plan // every URL in them is absolute
-	files     []string
-	knowledge *knowledge.Base
-	site      string
-	marker    string
-	stored    map[spot]*stored
-	shard     *report.Shard // nil for a whole run
+	Order
+	Knowledge *knowledge.Base
+
+	plans  []plan.Plan // every URL in them is absolute
+	files  []string
+	stored map[spot]*stored
+	shard  *report.Shard // nil for a whole run
 }
 
 // Load reads plans, or folders of them, and the knowledge folder. It reports all their mistakes at once.
 func Load(paths []string, knowledgeDir, site string, warn func(string)) (*Work, error) {
-	w := &Work{site: site, marker: "qa1" + strings.ToLower(rand.Text()[:7])}
+	w := &Work{Order: Order{Site: site, Marker: "qa1" + strings.ToLower(rand.Text()[:7])}}
 	var warnings []string
 	var err error
-	w.knowledge, warnings, err = knowledge.Load(knowledgeDir)
+	w.Knowledge, warnings, err = knowledge.Load(knowledgeDir)
 	problems := []error{err}
 	w.files, err = planFiles(paths)
 	problems = append(problems, err)
@@ -55,6 +55,7 @@ func Load(paths []string, knowledgeDir, site string, warn func(string)) (*Work, 
 		return nil, err
 	}
 	w.nameRecordings()
+	w.Variables = w.named("env")
 	return w, w.resolveURLs()
 }
 
@@ -79,16 +80,16 @@ func planFiles(paths []string) (files []string, err error) {
 
 // resolveURLs makes each plan's and scenario's URL absolute. Without a site, the first full URL gives it.
 func (w *Work) resolveURLs() error {
-	if w.site != "" && secret.Origin(w.site) == "" {
-		return fmt.Errorf("the site %q is not a full URL; start it with http:// or https://", w.site)
+	if w.Site != "" && secret.Origin(w.Site) == "" {
+		return fmt.Errorf("the site %q is not a full URL; start it with http:// or https://", w.Site)
 	}
 	for i := range w.plans {
 		p := &w.plans[i]
-		if w.site == "" {
-			w.site = fullURL(p)
+		if w.Site == "" {
+			w.Site = fullURL(p)
 		}
 		var err error
-		if p.URL, err = w.resolve(w.site, p.URL); err != nil {
+		if p.URL, err = w.resolve(w.Site, p.URL); err != nil {
 			return fmt.Errorf("%s:%d: %w", p.File, p.Line, err)
 		}
 		for j := range p.Scenarios {
@@ -114,7 +115,7 @@ func (w *Work) resolve(base, written string) (string, error) {
 		return "", errors.New("the plan gives no full URL; name the site with --url")
 	}
 	from, _ := url.Parse(base) // it has an origin, so it parses
-	to, err := from.Parse(strings.ReplaceAll(written, "${marker}", w.marker))
+	to, err := from.Parse(strings.ReplaceAll(written, "${marker}", w.Marker))
 	if err != nil || secret.Origin(to.String()) == "" || strings.Contains(written, "${env.") {
 		return "", fmt.Errorf("%q is not a start URL; write a path such as /shop, and name the site with --url", written)
 	}
@@ -124,16 +125,16 @@ func (w *Work) resolve(base, written string) (string, error) {
 var variables = regexp.MustCompile(`\$\{\s*(?:(env|secret)\.([\w-]+)|marker)\s*\}`)
 
 // expand turns ${env.NAME} and ${secret.NAME} into placeholders, and ${marker} into the run's marker.
-func (w *Work) expand(text string) string {
+func (o Order) expand(text string) string {
 	return variables.ReplaceAllStringFunc(text, func(variable string) string {
 		if name := variables.FindStringSubmatch(variable)[2]; name != "" {
 			return secret.Placeholder(name)
 		}
-		return w.marker
+		return o.Marker
 	})
 }
 
-func (w *Work) scenario(s plan.Scenario, expand func(string) string) qa.Scenario {
+func scenarioText(s plan.Scenario, expand func(string) string) qa.Scenario {
 	all := func(texts []string) []string {
 		expanded := make([]string, len(texts))
 		for i, text := range texts {
@@ -146,12 +147,17 @@ func (w *Work) scenario(s plan.Scenario, expand func(string) string) qa.Scenario
 
 // named lists the names used with one kind of variable, env or secret.
 func (w *Work) named(kind string) []string {
-	texts := w.knowledge.Texts()
+	texts := w.Knowledge.Texts()
 	for _, p := range w.plans {
 		for _, s := range p.Scenarios {
-			texts = append(texts, w.scenario(s, strings.Clone).String())
+			texts = append(texts, scenarioText(s, strings.Clone).String())
 		}
 	}
+	return Named(kind, texts)
+}
+
+// Named lists the names that texts use with one kind of variable, env or secret.
+func Named(kind string, texts []string) []string {
 	names := map[string]bool{}
 	for _, groups := range variables.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
 		if groups[1] == kind {
@@ -162,10 +168,10 @@ func (w *Work) named(kind string) []string {
 }
 
 // Secrets are the environment variables that the plans and the knowledge name, each for the site under test.
-func (w *Work) Secrets() []secret.Secret {
+func (o Order) Secrets() []secret.Secret {
 	var secrets []secret.Secret
-	for _, name := range w.named("env") {
-		secrets = append(secrets, secret.Secret{Name: name, Env: name, Origins: []string{secret.Origin(w.site)}})
+	for _, name := range o.Variables {
+		secrets = append(secrets, secret.Secret{Name: name, Env: name, Origins: []string{secret.Origin(o.Site)}})
 	}
 	return secrets
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 
 func (c *cli) runCommand() *cobra.Command {
 	var pairs []string
-	var batch engine.Batch
+	var batch batchFlags
 	var dry bool
 	cmd := &cobra.Command{
 		Use:   "run FLOW",
@@ -33,7 +33,7 @@ decision.route, runs that action by itself.`,
 		ValidArgsFunction: c.completeFlows,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			inputs, err := parsePairs("input", pairs)
-			if err = cmp.Or(err, checkBatchFlags(cmd.Flags(), batch)); err != nil {
+			if err = cmp.Or(err, batch.check(cmd.Flags())); err != nil {
 				return err
 			} else if dry && batch.File != "" {
 				return errors.New("--dry-run is for one run; give one row's values with --input")
@@ -46,7 +46,10 @@ decision.route, runs that action by itself.`,
 				case dry:
 					return c.dryRun(ctx, project, flow, inputs)
 				case batch.File != "":
-					return c.runBatch(batch, func(b engine.Batch) (*engine.BatchSummary, error) { return project.RunBatch(ctx, b, options...) })
+					return c.withFleet(ctx, func(fleet engine.Fleet) error {
+						batch.Fleet = fleet
+						return c.runBatch(ctx, project, batch.Batch, options)
+					})
 				case !c.json:
 					options = append(options, engine.Observe(console.Account(os.Stderr)))
 				}
@@ -61,8 +64,8 @@ decision.route, runs that action by itself.`,
 	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an input as `NAME=VALUE`; a value that is not a string is JSON")
 	cmd.Flags().BoolVar(&c.yes, "yes", false, yesUsage)
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "print the next request that a model would get, and send nothing")
-	addBatchFlags(cmd.Flags(), &batch)
-	return cmd
+	c.addBatchFlags(cmd, &batch)
+	return c.forFleet(cmd)
 }
 
 func (c *cli) dryRun(ctx context.Context, project *engine.Project, flow string, inputs engine.Inputs) error {

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -30,8 +30,8 @@ CASES is CSV or JSON Lines, with a column for each of the decision's inputs and 
 "expected": the right option, none, or true or false. "engine decisions export" writes cases too.`,
 		Args: needs(2, 2, fmt.Sprintf("name a decision and a file of cases, as in `engine %s route cases.csv`", name)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cases.Parallel < 1 || cases.Parallel > dsl.MaxParallel {
-				return fmt.Errorf("--parallel must be from 1 to %d", dsl.MaxParallel)
+			if err := checkRange("parallel", cases.Parallel, dsl.MaxParallel); err != nil {
+				return err
 			}
 			bar := console.NewBar(true)
 			defer bar.Clear()

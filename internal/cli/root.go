@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -24,13 +24,14 @@ type cli struct {
 	options engine.Options
 	session string
 	yes     bool
+	fleet   *fleetFlags // nil unless the command is engine-worker
 }
 
-func (c *cli) root() *cobra.Command {
+func (c *cli) newRoot(name, short string) *cobra.Command {
 	root := &cobra.Command{
-		Use:   "engine",
-		Short: "Run flows whose decision points can cost a shortcut, never a check",
-		Long: `Run flows whose decision points can cost a shortcut, never a check.
+		Use:   name,
+		Short: short,
+		Long: short + `.
 
 Exit codes: 0 succeeded, 1 the thing checked failed, 2 bad usage or invalid files,
 3 could not tell or handed back, 4 a model, browser or plugin broke, 130 interrupted.`,
@@ -41,15 +42,27 @@ Exit codes: 0 succeeded, 1 the thing checked failed, 2 bad usage or invalid file
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
+	c.options.Warn = warn
 	flags := root.PersistentFlags()
 	flags.StringVarP(&c.dir, "project", "C", ".", "the project's folder, `DIR`")
 	flags.BoolVar(&c.json, "json", false, "print the result as JSON")
 	flags.BoolVar(&c.options.NoDirect, "no-direct", false, "switch decision points off")
 	flags.BoolVar(&c.options.NoTool, "no-tool", false, "switch the judge tool off")
+	_ = root.MarkPersistentFlagDirname("project") // fails only for an unknown flag
+	return root
+}
+
+// addModelFlags is for the commands whose own process asks the models and drives the browser.
+func (c *cli) addModelFlags(cmd *cobra.Command) {
+	flags := cmd.PersistentFlags()
 	flags.StringVar(&c.options.DecisionModel, "decision-model", "", "the decision `MODELS` to ask, such as match,typesafe/jev-latest; or none")
 	flags.StringVar(&c.options.ChatModel, "chat-model", "", "the default chat `MODEL`, such as ollama/qwen3")
 	flags.BoolVar(&c.options.Headed, "headed", false, "show the browser's window")
-	_ = root.MarkPersistentFlagDirname("project") // fails only for an unknown flag
+}
+
+func (c *cli) root() *cobra.Command {
+	root := c.newRoot("engine", "Run flows whose decision points can cost a shortcut, never a check")
+	c.addModelFlags(root)
 	section := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -65,7 +78,6 @@ Exit codes: 0 succeeded, 1 the thing checked failed, 2 bad usage or invalid file
 }
 
 func (c *cli) open(ctx context.Context) (*engine.Project, error) {
-	c.options.Warn = warn
 	return engine.Open(ctx, c.dir, c.options)
 }
 
@@ -97,6 +109,13 @@ func needs(least, most int, advice string) cobra.PositionalArgs {
 	}
 }
 
+func checkRange(flag string, value, most int) error {
+	if value < 1 || value > most {
+		return fmt.Errorf("--%s must be from 1 to %d", flag, most)
+	}
+	return nil
+}
+
 // group makes a command that only holds others. Cobra would print help, and exit 0, for a misspelt one.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
@@ -121,7 +140,13 @@ func printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
+// stamped is the version that `make dist` sets.
+var stamped string
+
 func version() string {
+	if stamped != "" {
+		return stamped
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
@@ -133,12 +158,12 @@ func (c *cli) versionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
 			if c.json {
 				return printJSON(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
 			}
-			_, err := fmt.Printf("engine %s (%s, %s)\n", version(), runtime.Version(), platform)
+			_, err := fmt.Printf("%s %s (%s, %s)\n", cmd.Root().Name(), version(), runtime.Version(), platform)
 			return err
 		},
 	}

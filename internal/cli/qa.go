@@ -1,13 +1,10 @@
-package main
+package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -26,6 +23,7 @@ type qaFlags struct {
 	grep, shard, junit, html string
 	export                   exportFlag
 	merge                    bool
+	checkParallel            func() error
 }
 
 func (c *cli) qaCommand() *cobra.Command {
@@ -59,20 +57,23 @@ unverified or skipped, or none was selected.`,
 				return c.printSuite(suite, f)
 			}
 			defer trace(cmd.Context())()
-			view := liveview.New(os.Stderr)
-			f.plans.Observe, c.options.Warn = view.Update, func(message string) { view.Println("warning: " + message) }
-			suite, err := engine.RunPlans(cmd.Context(), c.dir, c.options, f.plans)
-			if view.Close(); err != nil {
-				return err
-			}
-			return c.printSuite(suite, f)
+			return c.withFleet(cmd.Context(), func(fleet engine.Fleet) error {
+				view := liveview.New(os.Stderr)
+				f.plans.Observe, c.options.Warn = view.Update, func(message string) { view.Println("warning: " + message) }
+				f.plans.Fleet, f.plans.Repeatable = fleet, fleet != nil && c.fleet.repeatable
+				suite, err := engine.RunPlans(cmd.Context(), c.dir, c.options, f.plans)
+				if view.Close(); err != nil {
+					return err
+				}
+				return c.printSuite(suite, f)
+			})
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.plans.URL, "url", "", "the site under test")
 	flags.StringVar(&f.grep, "grep", "", "run only the scenarios whose title matches this `PATTERN`, in any letter case")
 	flags.StringVar(&f.shard, "shard", "", "run only shard `I/N` of the selected scenarios")
-	flags.IntVar(&f.plans.Parallel, "parallel", 1, "run `N` scenarios at a time")
+	f.checkParallel = c.addParallel(cmd, &f.plans.Parallel, "scenarios", maxParallel)
 	flags.BoolVar(&f.plans.ReadOnly, "read-only", false, "block every request that writes, except signing in")
 	flags.BoolVar(&f.plans.Allow.Skipped, "allow-skipped", false, "let a run with skipped scenarios pass")
 	flags.BoolVar(&f.plans.Allow.Unverified, "allow-unverified", false, "let a run with unverified scenarios pass")
@@ -85,7 +86,7 @@ unverified or skipped, or none was selected.`,
 	f.export.flags = flags
 	flags.Var(&f.export, "export", "write the scenarios as tests into a folder; give it as `playwright DIR`")
 	flags.BoolVar(&f.merge, "merge", false, "run nothing, and join the --json reports of all shards, named in place of plans")
-	return cmd
+	return c.forFleet(cmd)
 }
 
 // parse also makes the reports' folders, so that a bad path is found before the run is paid for.
@@ -105,21 +106,7 @@ func (f *qaFlags) parse(args []string) (err error) {
 			return errors.New("write --shard as I/N with I from 1 to N, such as 2/4")
 		}
 	}
-	if p.Parallel < 1 || p.Parallel > maxParallel {
-		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
-	}
-	for _, path := range []string{f.junit, f.html} {
-		if path == "" {
-			continue
-		}
-		if info, err := os.Stat(path); err == nil && info.IsDir() || filepath.Ext(path) == ".md" || f.junit == f.html || slices.Contains(p.Files, path) {
-			return fmt.Errorf("a report cannot go to %s; give each report a file of its own, such as junit.xml or report.html", path)
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return fmt.Errorf("a report cannot go to %s: %w", path, err)
-		}
-	}
-	return nil
+	return cmp.Or(f.checkParallel(), prepareReports(p.Files, f.junit, f.html))
 }
 
 func (c *cli) printSuite(suite *report.Suite, f qaFlags) error {
@@ -141,15 +128,4 @@ func (c *cli) printSuite(suite *report.Suite, f qaFlags) error {
 	}
 	fmt.Println(suite.Summary())
 	return code
-}
-
-func writeReport(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content.Bytes(), 0o666)
 }

@@ -1,0 +1,76 @@
+// Package cli holds the commands of engine and engine-worker: flags, wiring and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/engine/engine"
+	"github.com/engine/engine/internal/terminal"
+)
+
+// exitCode is also an error, which says that the command has printed all that there is to say.
+type exitCode int
+
+const (
+	exitOK          exitCode = 0
+	exitFailed      exitCode = 1
+	exitUsage       exitCode = 2
+	exitUnknown     exitCode = 3
+	exitBroke       exitCode = 4
+	exitInterrupted exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// Main is the command engine.
+func Main() {
+	c := &cli{}
+	c.execute(c.root())
+}
+
+func (c *cli) execute(root *cobra.Command) {
+	engine.ServeRole()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	err := root.ExecuteContext(ctx)
+	code, reported := errors.AsType[exitCode](err)
+	if err != nil && !reported {
+		code = c.fail(err)
+	}
+	if ctx.Err() != nil {
+		code = exitInterrupted
+	}
+	os.Exit(int(code))
+}
+
+// fail reports an error that kept a command from starting its work.
+func (c *cli) fail(err error) exitCode {
+	fmt.Fprintln(os.Stderr, terminal.Plain(err.Error()))
+	result := engine.Refused(err)
+	if c.json {
+		_ = printJSON(result) // the error is on stderr already
+	}
+	return exitCodeOf(result)
+}
+
+func exitCodeOf(result *engine.Result) exitCode {
+	switch {
+	case result.Status == engine.OK:
+		return exitOK
+	case result.Status == engine.Failed:
+		return exitFailed
+	case result.Status == engine.Unknown:
+		return exitUnknown
+	case result.Reason == engine.ReasonInvalid:
+		return exitUsage
+	}
+	return exitBroke
+}
