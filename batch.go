@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/engine/engine/internal/batch"
 	"github.com/engine/engine/internal/patience"
@@ -79,7 +80,7 @@ func (p *Project) RunBatch(ctx context.Context, b Batch, options ...RunOption) (
 			return remote.rows(ctx, target, settingsOf(options).Consented, jobs)
 		}
 	}
-	return work.Do(patience.With(ctx))
+	return work.Do(p.patient(ctx))
 }
 
 func (p *Project) runRow(ctx context.Context, flow string, inputs Inputs, options []RunOption) batch.Outcome {
@@ -88,4 +89,9 @@ func (p *Project) runRow(ctx context.Context, flow string, inputs Inputs, option
 		result = Refused(err)
 	}
 	return batch.OutcomeOf(*result)
+}
+
+// patient gives a context that waits out rate limits, and says so once.
+func (p *Project) patient(ctx context.Context) context.Context {
+	return patience.WithNotice(ctx, sync.OnceFunc(func() { p.options.warn("a host is limiting the rate of requests, so the work waits as it asks") }))
 }

@@ -79,6 +79,7 @@ type Project struct {
 	browserConfig browser.Config
 	secrets       []secret.Secret // with their values
 	deciders      []gate.Model
+	hosts         map[string]string // how each decider is configured, by name
 	chatSlots     []string
 	destinations  []Destination
 	candidate     *pluginstore.Candidate // a plugin that is being checked, and is not installed yet

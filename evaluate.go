@@ -29,7 +29,7 @@ func (p *Project) openRecords() (err error) {
 	if !off {
 		p.interpreter.Journal = &journal.Writer{Dir: statedir.Of(p.dir, "journal"), MaxBytes: int64(settings.MaxMB) * 1e6, KeepState: settings.State, Warn: p.options.warn}
 	}
-	p.interpreter.Thresholds, err = thresholds.Read(p.dir, p.options.warn)
+	p.interpreter.Thresholds, err = thresholds.Read(p.dir, p.hosts, p.options.warn)
 	return err
 }
 
@@ -60,6 +60,7 @@ func (p *Project) Evaluate(ctx context.Context, cases Cases, threshold float64, 
 	if err != nil {
 		return nil, err
 	}
+	ctx = p.patient(ctx)
 	report := &Evaluation{Decision: d.Name, Fingerprint: d.Fingerprint()}
 	for _, subject := range subjects {
 		for i := 0; threshold > 0 && i < len(subject.Cases); i++ {
@@ -91,11 +92,16 @@ func (p *Project) Calibrate(ctx context.Context, cases Cases, maxError float64) 
 			p.options.warn(fmt.Sprintf("no configured decision model is named %q, and its threshold applies only to one that is; name the model in a column `model`", subject.Model.Name))
 		}
 	}
-	findings, err := p.runner(cases).Calibrate(ctx, d, subjects, maxError)
+	findings, err := p.runner(cases).Calibrate(p.patient(ctx), d, subjects, maxError)
 	var found []thresholds.Entry
-	for _, finding := range findings {
-		if finding.Found {
-			found = append(found, finding.Entry)
+	for i := range findings {
+		f := &findings[i]
+		_, locked := p.interpreter.Thresholds.Find(d.Name, f.Model)
+		if f.Host, f.Revoked = p.hosts[f.Model], locked && !f.Found && f.Answered > 0 && f.MoreCases == 0; f.Revoked {
+			f.Threshold = 1
+		}
+		if f.Found || f.Revoked {
+			found = append(found, f.Entry)
 		}
 	}
 	if found != nil {
@@ -140,7 +146,7 @@ func (p *Project) subjects(ctx context.Context, cases Cases) (*dsl.Decision, []e
 	session := p.newSession("eval")
 	defer session.Close()
 	read, err := evaluate.Source{
-		Path: cases.File, Decision: d, Recorded: cases.Recorded, Settings: p.interpreter.Settings(d), Warn: p.options.warn,
+		Path: cases.File, Decision: d, Recorded: cases.Recorded, Question: p.interpreter.Question, Warn: p.options.warn,
 		Compose: func(inputs map[string]any) (*gate.Decision, error) {
 			args, err := p.interpreter.Decoder.Inputs(inputs, d.Action)
 			if err != nil {

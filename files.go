@@ -82,6 +82,8 @@ func readFolder(folder fs.FS, shownAs string, origin dsl.Origin, wanted func(nam
 		switch hidden := name != "." && strings.HasPrefix(base, "."); {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
+		case !hidden && entry.Type() == fs.ModeSymlink && isFolder(folder, name):
+			return fmt.Errorf("%s is a link to a folder, which is not followed; link its files, or copy it", filepath.Join(shownAs, name))
 		case hidden || entry.IsDir() || path.Ext(base) != ".hcl" || !wanted(name):
 			return nil
 		}
@@ -90,6 +92,11 @@ func readFolder(folder fs.FS, shownAs string, origin dsl.Origin, wanted func(nam
 		return err
 	})
 	return files, err
+}
+
+func isFolder(folder fs.FS, name string) bool {
+	info, err := fs.Stat(folder, name)
+	return err == nil && info.IsDir()
 }
 
 // readFile reads just enough of an oversized file for the language to refuse it.

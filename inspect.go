@@ -24,7 +24,9 @@ func (p *Project) Warnings() dsl.Problems {
 	for _, entry := range p.interpreter.Thresholds.Entries {
 		stale := fmt.Sprintf("there is no decision %q any more; remove its entry", entry.Decision)
 		if d, err := p.Decision(entry.Decision); err == nil {
-			stale = entry.Stale(d, entry.ModelVersion)
+			now := entry.Basis // the rest shows only in a run
+			now.Fingerprint, now.Host = d.Fingerprint(), cmp.Or(p.hosts[entry.Model], entry.Host)
+			stale = entry.Stale(d, now)
 		}
 		if stale != "" {
 			warnings = append(warnings, dsl.Problem{File: thresholds.FileName, Summary: "Stale threshold", Detail: stale})

@@ -80,6 +80,7 @@ func (p *Project) decisionModels(choice string) ([]gate.Model, error) {
 		names = strings.FieldsFunc(choice, func(r rune) bool { return r == ',' || r == ' ' })
 	}
 	var models []gate.Model
+	p.hosts = map[string]string{}
 	for _, name := range names {
 		if name == dsl.MatchModel {
 			models = append(models, gate.Model{Name: name, Provider: match.New()})
@@ -95,6 +96,7 @@ func (p *Project) decisionModels(choice string) ([]gate.Model, error) {
 		if declared, err = withDecisionPreset(declared); err != nil {
 			return nil, fmt.Errorf("decision model %q: %w", name, err)
 		}
+		p.hosts[name] = describeHost(declared)
 		model := gate.Model{
 			Name: name, Provider: p.decisionProvider(name, declared),
 			Limits: gate.Limits{MaxOptions: declared.MaxOptions, MaxQuestions: declared.MaxQuestions, MaxBytes: declared.MaxBytes},
@@ -124,6 +126,15 @@ func (p *Project) decisionProvider(name string, declared dsl.DecisionModel) gate
 		return announced{logprobs.New(host, chatPresets[declared.Preset].dialect), announce}
 	}
 	return announced{systemone.New(host), announce}
+}
+
+// describeHost leaves out a local host's address, which differs from one machine to the next.
+func describeHost(declared dsl.DecisionModel) string {
+	parts := []string{declared.Provider, declared.Plugin, declared.Model}
+	if d := newDestination("", declared.URL, ""); !d.Local {
+		parts = append(parts, d.Host)
+	}
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
 // unusable stands for a model that lacks a setting. As with a missing key, it is paused and the project runs on.

@@ -72,6 +72,8 @@ flow "insist" {
 		{"/json", nil, `"json":{"n":1}`},
 		{"/latin", nil, `"text":"café"`},
 		{"/latin", fields{"max_bytes": 3}, "larger than 3 bytes"},
+		{"/moved", fields{"accept": []int{301}}, `"location":"/here"`},
+		{"/", fields{"user": "me", "password": "{{secret:token}}"}, "Basic bWU6{{secret:token}}"},
 		{"/moved", nil, "GET /here"},
 		{"/moved", fields{"method": "POST"}, "a redirect that is not followed"},
 		{"/away", fields{"headers": token}, "a redirect that is not followed"},

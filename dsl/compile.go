@@ -133,7 +133,7 @@ func (c *compiler) configure(config *Config) {
 		default:
 			d := target.Decision
 			c.decodeGate(d, override.attrs)
-			d.Overridden, c.enabled[d.Name] = override.attrs["threshold"] != nil, override.attrs["enabled"] != nil && d.Enabled
+			c.enabled[d.Name] = override.attrs["enabled"] != nil && d.Enabled
 		}
 	}
 }

@@ -1,8 +1,8 @@
 package dsl
 
 import (
-	"bytes"
 	"regexp"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -18,6 +18,8 @@ type File struct {
 	Plugin  string // the one that ships it, with the origin FromPlugin
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // parse returns the file's body and whether it is whole. After a syntax error
 // the body holds only the blocks before it: the parser guesses at the rest.
 func (r *reporter) parse(file File) (body *hclsyntax.Body, whole bool) {
@@ -32,7 +34,7 @@ func (r *reporter) parse(file File) (body *hclsyntax.Body, whole bool) {
 		return &hclsyntax.Body{}, false
 	}
 	// The final newline lets a heredoc end the file.
-	text = append(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), '\n')
+	text = append([]byte(lineEnds.Replace(string(text))), '\n')
 	r.texts[file.Name] = text
 	if !r.withinLimits(file.Name, text) {
 		return &hclsyntax.Body{}, false

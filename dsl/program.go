@@ -115,8 +115,6 @@ type Decision struct {
 	Agrees *Expr   // nil: the two results are equal
 	// Guest marks a plugin's decision before another's action. While it is off, calls pass it by.
 	Guest bool
-	// Overridden is true if engine.hcl sets the threshold.
-	Overridden bool
 
 	fingerprint    func() string
 	before         *hcl.Attribute

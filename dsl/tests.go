@@ -43,7 +43,8 @@ type ScriptedAnswer struct {
 
 // Mock stands in for an action. Its expressions read the call's arguments as input.
 type Mock struct {
-	Action *Action
+	Action *Action // nil if it is of a Family, such as "browser."
+	Family string
 	When   *Expr
 	Result *Expr
 	Fail   *Expr // the message of a failure, in place of a result
@@ -210,6 +211,12 @@ func (e env) scriptedAnswer(block *hclsyntax.Block) ScriptedAnswer {
 
 func (e env) mock(block *hclsyntax.Block) Mock {
 	attrs, _ := e.blockContent(block, mockShape)
+	if family, isFamily := strings.CutSuffix(block.Labels[0], "*"); isFamily {
+		if len(attrs) != 1 || !setting(e.reporter, attrs["real"], false) {
+			e.report(block.DefRange(), "Unclear mock", "The actions of a family differ in their types, so its mock can only say real = true.")
+		}
+		return Mock{Family: family, Real: true}
+	}
 	m := Mock{
 		Action: e.resolve(block.Labels[0], block.LabelRanges[0]), Real: setting(e.reporter, attrs["real"], false),
 		When: attrs.expr("when"), Result: attrs.expr("result"), Fail: attrs.expr("fail"),

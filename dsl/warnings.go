@@ -24,8 +24,14 @@ func (p *Program) Warnings(models []ModelLimits) Problems {
 	r := &reporter{texts: p.texts}
 	wordsOnly := len(models) > 0 && !slices.ContainsFunc(models, func(m ModelLimits) bool { return !m.WordsOnly })
 	for _, action := range p.Actions {
+		if action.Decl() == nil || action.Decl().Origin != FromProject {
+			continue
+		}
+		for _, step := range action.Steps() {
+			r.checkSecrets(step)
+		}
 		d := action.Decision
-		if d == nil || d.Origin != FromProject {
+		if d == nil {
 			continue
 		}
 		if wordsOnly && !slices.ContainsFunc(d.Questions, func(q *Question) bool { return q.Match != nil }) {
@@ -48,6 +54,16 @@ func (p *Program) Warnings(models []ModelLimits) Problems {
 		}
 	}
 	return r.problems()
+}
+
+// checkSecrets reports a secret in an argument that would carry only its placeholder.
+func (r *reporter) checkSecrets(step *Step) {
+	filledIn, checked := map[string][]string{"http.request": {"headers", "user", "password"}, "exec.run": nil}[step.Action.Name]
+	for _, arg := range step.Args {
+		if checked && len(arg.Value.secrets) > 0 && !slices.Contains(filledIn, arg.Name) {
+			r.report(arg.nameRange, "Secret is not filled in", "%s would send the placeholder here, not the value. A secret goes in a request's headers, user or password; a program gets its variable through pass_env.", step.Action.Name)
+		}
+	}
 }
 
 var namedField = regexp.MustCompile("`([a-z_][a-z0-9_]*(?:\\.[a-z_][a-z0-9_]*)*)`")
@@ -87,8 +103,11 @@ func (r *reporter) checkOptions(d *Decision, q *Question, models []ModelLimits) 
 	if q.Options == nil || q.Options.constant == cty.NilVal || q.Label != nil && slices.ContainsFunc(q.Label.syntax.Variables(), variable) {
 		return
 	}
-	_, labels, _ := NewScope(&d.Decl, cty.EmptyObjectVal).Options(q) // an error here is one of the run
+	_, labels, err := NewScope(&d.Decl, cty.EmptyObjectVal).Options(q)
 	at, seen := q.Options.syntax.Range(), map[string]bool{}
+	if err == nil && len(labels) < q.MinOptions {
+		r.report(at, "Too few options", "This choice needs %d options, so it is never asked. Add some, or set min_options = 1.", q.MinOptions)
+	}
 	for _, label := range labels {
 		plain := strings.ToLower(strings.Join(strings.Fields(label), " "))
 		if seen[plain] {

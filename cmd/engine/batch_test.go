@@ -36,9 +36,13 @@ func TestResumeRepeatsNoFinishedRow(t *testing.T) {
 			fmt.Fprint(w, "done "+id)
 		}))
 		defer server.Close()
-		dir := writeProject(t, map[string]string{"other.csv": "id\n1\n", "rows.csv": "id\n1\n2\n3\n4\n5\n6\n7\n8\n9\n", "flows/f.hcl": `
+		dir := writeProject(t, map[string]string{"rows.csv": "id\n1\n2\n3\n4\n5\n6\n7\n8\n9\n", "flows/f.hcl": `
 flow "send" {
   input "id" { type = string }
+  input "note" {
+    type    = string
+    default = ""
+  }
   step "http.request" "post" {
     url    = "` + server.URL + `"
     method = "POST"
@@ -67,7 +71,7 @@ flow "send" {
 		_ = first.Wait()
 
 		says("pass --resume to go on")
-		says("not those of the batch that stopped", "--resume", "--inputs", "other.csv")
+		says("have changed since the last batch", "--resume", "--input", "note=x")
 		says("run again: 4, 8\n9 of 9 rows", "--resume")
 		if got := fmt.Sprint(calls); got != "map[1:1 2:1 3:2 4:1 5:1 6:1 7:2 8:1 9:1]" {
 			t.Errorf("%v: the calls were %s", signal, got)

@@ -88,15 +88,14 @@ const window = 1024
 // Do runs the batch. When the context ends, the summary says that it was interrupted.
 func (b *Batch) Do(ctx context.Context) (*Summary, error) {
 	started := time.Now()
+	if b.Output != "" && b.Table.Is(b.Output) {
+		return nil, errors.New("--output names the file of inputs; give another")
+	}
 	book, err := openLedger(b)
 	if err != nil {
 		return nil, err
 	}
 	defer book.close()
-	if book.finished != nil {
-		b.Warn("this batch has finished already, so no row is run; drop --resume to run it again")
-		return book.finished, nil
-	}
 	b.warnOfColumns()
 	out, err := b.openOutput()
 	if err != nil {
@@ -112,7 +111,7 @@ func (b *Batch) Do(ctx context.Context) (*Summary, error) {
 	}
 	ahead, inFlight, err := book.replay(emit)
 	if summary.Resumed, summary.InFlight = summary.Done+len(ahead), inFlight; err != nil {
-		return nil, err
+		return nil, action.Break("output", "the earlier results cannot be written: %v; mend that, and pass --resume again", err)
 	}
 	if len(inFlight) > 0 {
 		b.Warn(fmt.Sprintf("the rows on these lines were in flight when the batch stopped, may have had their effects, and run again: %s", joinInts(inFlight)))
@@ -125,7 +124,7 @@ func (b *Batch) Do(ctx context.Context) (*Summary, error) {
 	if summary.Interrupted {
 		return summary, nil
 	}
-	return summary, book.finish(summary)
+	return summary, book.finish()
 }
 
 // warnOfColumns points out what may be a misspelt optional input, which would take its default in silence.

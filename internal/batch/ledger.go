@@ -8,34 +8,44 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 
+	"github.com/engine/engine/dsl"
 	"github.com/engine/engine/internal/textfile"
 )
 
 const ledgerVersion = 1
 
-// ledger is a batch's progress on disk: a cover, and then an entry as each row starts and as it ends.
+// ledger is a batch's progress on disk: a cover, and then an entry as each row starts and as it
+// ends. Its name is the digest of the flow, the rows and the fixed inputs, wherever the results go.
 type ledger struct {
-	cover
-	path string
+	path string // without an ending
 	lock *flock.Flock
 	file *os.File
-	// finished is set when the batch to resume has nothing left.
-	finished *Summary
 }
+
+// The endings of a batch's files.
+const (
+	entriesFile  = ".jsonl"
+	finishedFile = ".finished" // empty
+	lockFile     = ".lock"
+	latestFile   = ".latest" // is named for a flow and a table's path, and holds the name of their latest ledger
+)
+
+// keptLedgers is how many finished batches can still give their results again.
+const keptLedgers = 5
 
 type cover struct {
 	Version int    `json:"version"`
-	Digest  string `json:"digest"` // of the table and the fixed inputs
-	// Summary is all that is kept of a finished batch.
-	Summary *Summary `json:"summary,omitempty"`
+	Result  string `json:"result_type"`
 }
 
 type entry struct {
@@ -49,58 +59,59 @@ func digest(parts ...any) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(encoded))
 }
 
-// openLedger finds a batch's ledger by its output file or, if it has none, by its table.
 func openLedger(b *Batch) (_ *ledger, err error) {
-	name, err := filepath.Abs(cmp.Or(b.Output, b.Table.Name))
-	if err != nil {
+	name := digest(b.Target.Name, b.Table.Digest, b.Fixed)
+	l := &ledger{}
+	if l.path, err = b.Ledgers.File(name); err != nil {
 		return nil, err
 	}
-	l := &ledger{cover: cover{Version: ledgerVersion, Digest: digest(b.Target.Name, b.Table.Digest, b.Fixed)}}
-	if name = digest(name); b.Output == "" {
-		name = l.Digest
-	}
-	if l.path, err = b.Ledgers.File(name + ".jsonl"); err != nil {
-		return nil, err
-	}
-	l.lock = flock.New(l.path + ".lock")
+	l.lock = flock.New(l.path + lockFile)
 	if free, err := l.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !free {
-		return nil, errors.New("this batch is running in another process; wait for it, or give another --output")
+		return nil, errors.New("this batch is running in another process; wait for it, or stop it")
 	}
-	if err = l.begin(b); err != nil {
+	table, _ := filepath.Abs(b.Table.Name)
+	latest := filepath.Join(b.Ledgers.Path, digest(b.Target.Name, table)+latestFile)
+	if err = l.begin(b, latest); err == nil {
+		err = textfile.Replace(latest, []byte(name))
+	}
+	if err != nil {
 		l.close()
 		return nil, err
 	}
 	return l, nil
 }
 
-func (l *ledger) begin(b *Batch) (err error) {
-	if l.file, err = os.OpenFile(l.path, os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600); err != nil {
+// begin keeps the entries if the batch resumes. It refuses whatever would run a finished row again unasked, or lose its result.
+func (l *ledger) begin(b *Batch, latest string) (err error) {
+	if l.file, err = os.OpenFile(l.path+entriesFile, os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600); err != nil {
 		return err
 	}
+	own, entries := cover{Version: ledgerVersion, Result: dsl.TypeName(b.Target.Result)}, json.NewDecoder(l.file)
 	var earlier cover
-	found := json.NewDecoder(l.file).Decode(&earlier) == nil && !b.Restart
-	_, missing := os.Stat(cmp.Or(b.Output, "."))
-	switch {
+	found := entries.Decode(&earlier) == nil && entries.More() && !b.Restart
+	_, unfinished := os.Stat(l.path + finishedFile)
+	switch previous, _ := os.ReadFile(latest); {
 	case found && earlier.Version > ledgerVersion:
-		return fmt.Errorf("the progress in %s has version %d, and this engine reads version %d; upgrade it, or pass --restart", l.path, earlier.Version, ledgerVersion)
-	case found && earlier.Summary != nil:
-		if b.Resume && earlier.Digest == l.Digest && missing == nil {
-			l.finished = earlier.Summary
-			return nil
-		}
-	case found && b.Resume && earlier.Digest == l.Digest:
-		return nil
+		return fmt.Errorf("the progress in %s has version %d, and this engine reads version %d; upgrade it, or pass --restart", l.file.Name(), earlier.Version, ledgerVersion)
+	case found && b.Resume && earlier.Result != own.Result:
+		return fmt.Errorf("the flow gave a %s when the batch began, and now gives another type; undo that, or pass --restart to run every row", earlier.Result)
 	case found && b.Resume:
-		return errors.New("the flow, the rows or an --input are not those of the batch that stopped; restore them, or pass --restart to run every row")
-	case found && b.Output != "":
+		return nil
+	case b.Resume && len(previous) > 0 && string(previous) != filepath.Base(l.path):
+		return errors.New("the rows or an --input have changed since the last batch of this file; restore them, or pass --restart to run every row")
+	case b.Resume && unfinished == nil:
+		return errors.New("this batch finished long ago, and its results are no longer kept; pass --restart to run every row again")
+	case b.Resume:
+		b.Warn("there is nothing to resume, so every row runs")
+	case found && unfinished != nil && b.Output != "":
 		return errors.New("this batch stopped before its end; pass --resume to go on, or --restart to run every row again")
+	case found && unfinished != nil:
+		b.Warn("this batch stopped early before, and now starts over, since --resume was not given")
 	}
-	if err := os.Truncate(l.path, 0); err != nil {
-		return err
-	}
-	return l.note(l.cover)
+	_ = os.Remove(l.path + finishedFile) // it may be absent
+	return cmp.Or(os.Truncate(l.file.Name(), 0), l.note(own))
 }
 
 // note appends a line. The line break comes first, so a line that a kill cut short spoils no other.
@@ -137,10 +148,23 @@ func (l *ledger) replay(emit func(*Result) error) (ahead map[int]*Result, inFlig
 	return ahead, slices.Sorted(maps.Values(started)), lines.Err()
 }
 
-func (l *ledger) finish(summary *Summary) error {
-	l.Summary = summary
-	encoded, err := json.Marshal(l.cover)
-	return cmp.Or(err, l.file.Close(), textfile.Replace(l.path, encoded))
+// finish marks the batch as finished, and drops the entries of all but the latest that are.
+func (l *ledger) finish() error {
+	if err := os.WriteFile(l.path+finishedFile, nil, 0o600); err != nil {
+		return err
+	}
+	files, err := os.ReadDir(filepath.Dir(l.path))
+	var marks []fs.FileInfo
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && strings.HasSuffix(file.Name(), finishedFile) {
+			marks = append(marks, info)
+		}
+	}
+	slices.SortFunc(marks, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, mark := range marks[min(len(marks), keptLedgers):] {
+		_ = os.Remove(filepath.Join(filepath.Dir(l.path), strings.TrimSuffix(mark.Name(), finishedFile)+entriesFile)) // it may be gone
+	}
+	return err
 }
 
 func (l *ledger) close() {

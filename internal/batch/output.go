@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -29,9 +28,6 @@ type output struct {
 func (b *Batch) openOutput() (*output, error) {
 	destination, finish := b.Stdout, func() error { return nil }
 	if b.Output != "" {
-		if b.Table.Is(b.Output) {
-			return nil, errors.New("--output names the file of inputs; give another")
-		}
 		if err := os.MkdirAll(filepath.Dir(b.Output), 0o777); err != nil {
 			return nil, err
 		}

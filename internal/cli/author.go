@@ -30,9 +30,9 @@ func (c *cli) initCommand() *cobra.Command {
 			}
 			return c.print(map[string]any{"files": names}, exitOK, func() {
 				for _, name := range names {
-					fmt.Println("wrote", filepath.Join(dir, name))
+					fmt.Fprintln(stdout, "wrote", filepath.Join(dir, name))
 				}
-				fmt.Println("\nIn that folder, try:\n  engine run triage --input ticket=billing\n  engine test")
+				fmt.Fprintln(stdout, "\nIn that folder, try:\n  engine run triage --input ticket=billing\n  engine test")
 			})
 		},
 	}
@@ -67,7 +67,7 @@ func (c *cli) fmtCommand() *cobra.Command {
 			}
 			return c.print(map[string]any{"changed": changed}, code, func() {
 				for _, name := range changed {
-					fmt.Println(name)
+					fmt.Fprintln(stdout, name)
 				}
 			})
 		},
@@ -128,7 +128,7 @@ func (c *cli) testCommand() *cobra.Command {
 				if err := writeReport(junit, func(w io.Writer) error { return report.WriteJUnit(w, shortfall) }); err != nil {
 					return err
 				}
-				return c.print(report, code, func() { console.WriteTests(os.Stdout, report) })
+				return c.print(report, code, func() { console.WriteTests(stdout, report) })
 			})
 		},
 	}

@@ -27,11 +27,24 @@ type journalFlags struct {
 	since time.Duration
 }
 
+func (f *journalFlags) setSince(text string) (err error) {
+	days, inDays := strings.CutSuffix(text, "d")
+	if f.since, err = time.ParseDuration(text); inDays {
+		f.since, err = time.ParseDuration(days + "h")
+		f.since *= 24
+	}
+	if err != nil || f.since <= 0 {
+		return errors.New("give a time such as 30m, 12h or 7d")
+	}
+	return nil
+}
+
 func (f *journalFlags) query(decision string) (q journal.Query, err error) {
 	if q.Decision = strings.TrimPrefix(decision, "decision."); f.since > 0 {
 		q.Since = time.Now().Add(-f.since)
 	}
 	if len(f.paths) > 0 {
+		q = q.Distinct()
 		q.Files, err = journal.Files(f.paths...)
 	} else if q.Files, err = journal.Files(engine.JournalDir(f.dir)); errors.Is(err, fs.ErrNotExist) {
 		_, err = os.Stat(f.dir)
@@ -65,11 +78,11 @@ func (c *cli) decisionsCommand() *cobra.Command {
 			} else if damaged > 0 {
 				warn(fmt.Sprintf("left out, as cut short or not of a journal: %s", console.Count(damaged, "line")))
 			}
-			return c.print(map[string]any{"decisions": summaries}, exitOK, func() { console.WriteSummaries(os.Stdout, summaries) })
+			return c.print(map[string]any{"decisions": summaries}, exitOK, func() { console.WriteSummaries(stdout, summaries) })
 		},
 	}
 	cmd.PersistentFlags().StringArrayVar(&f.paths, "journal", nil, "read this file or folder in place of the project's journal; give one `PATH` for each machine")
-	cmd.PersistentFlags().DurationVar(&f.since, "since", 0, "read only records this recent, such as 24h")
+	cmd.PersistentFlags().Func("since", "read only records of the latest `TIME`, such as 30m, 12h or 7d", f.setSince)
 	cmd.AddCommand(f.listCommand(), f.exportCommand(), &cobra.Command{
 		Use:   "show ID",
 		Short: "Explain one decision",
@@ -81,7 +94,7 @@ func (c *cli) decisionsCommand() *cobra.Command {
 			} else if found == nil || args[0] == "" {
 				return fmt.Errorf("the journal has no decision %q; `engine decisions list` shows the latest", args[0])
 			}
-			return c.print(found, exitOK, func() { console.WriteRecord(os.Stdout, found) })
+			return c.print(found, exitOK, func() { console.WriteRecord(stdout, found) })
 		},
 	})
 	return cmd
@@ -112,7 +125,7 @@ func (f *journalFlags) listCommand() *cobra.Command {
 			if trim(); err != nil {
 				return err
 			}
-			return f.print(map[string]any{"records": latest}, exitOK, func() { console.WriteHeads(os.Stdout, latest) })
+			return f.print(map[string]any{"records": latest}, exitOK, func() { console.WriteHeads(stdout, latest) })
 		},
 	}
 	cmd.Flags().UintVar(&limit, "limit", 20, "list the latest `N`")
@@ -135,7 +148,7 @@ func (f *journalFlags) exportCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				out := bufio.NewWriter(os.Stdout)
+				out := bufio.NewWriter(stdout)
 				encoder, exported, all := json.NewEncoder(out), 0, 0
 				encoder.SetEscapeHTML(false)
 				err = f.each(cmd, d.Name, "", func(r *journal.Record) error {
@@ -146,7 +159,7 @@ func (f *journalFlags) exportCommand() *cobra.Command {
 					return encoder.Encode(evaluate.Export(r))
 				})
 				if err = cmp.Or(err, out.Flush()); err == nil && exported == 0 {
-					err = fmt.Errorf("none of the %d records of %s is an answer to its present wording, kept with its state, from a trial of the kind %q; run it with mode = \"shadow\", or pass --trial any and label the cases yourself", all, d.Name, trial)
+					err = fmt.Errorf("none of the %d records of %s is an answer to its present wording, kept with its state, from a trial of the kind %q; run it with mode = \"shadow\" and the journal's state on, or pass --trial any and label the cases yourself", all, d.Name, trial)
 				} else if err == nil {
 					fmt.Fprintf(os.Stderr, "Exported %d of %s.\n", exported, console.Count(all, "record"))
 				}

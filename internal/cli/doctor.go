@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return c.withProject(cmd, func(project *engine.Project) error {
 				diagnosis := project.Diagnose(cmd.Context())
-				return c.print(diagnosis, exitCodeOfChecks(diagnosis.Checks), func() { console.WriteDiagnosis(os.Stdout, diagnosis) })
+				return c.print(diagnosis, exitCodeOfChecks(diagnosis.Checks), func() { console.WriteDiagnosis(stdout, diagnosis) })
 			})
 		},
 	}

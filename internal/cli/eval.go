@@ -27,7 +27,8 @@ func (c *cli) casesCommand(name, short string, run func(*cobra.Command, *engine.
 		Long: short + `.
 
 CASES is CSV or JSON Lines, with a column for each of the decision's inputs and a column
-"expected": the right option, none, or true or false. "engine decisions export" writes cases too.`,
+"expected": the right option, none, or true or false. In its place, "expected_index" counts
+options from 0, with -1 for none. "engine decisions export" writes cases too.`,
 		Args: needs(2, 2, fmt.Sprintf("name a decision and a file of cases, as in `engine %s route cases.csv`", name)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkRange("parallel", cases.Parallel, dsl.MaxParallel); err != nil {
@@ -84,7 +85,7 @@ func (c *cli) evalCommand() *cobra.Command {
 		for _, breach := range breaches {
 			defer fmt.Fprintln(os.Stderr, terminal.Plain(breach))
 		}
-		return cmp.Or(writeReport(html, report.WriteHTML), c.print(report, code, func() { console.WriteEvaluation(os.Stdout, report) }))
+		return cmp.Or(writeReport(html, report.WriteHTML), c.print(report, code, func() { console.WriteEvaluation(stdout, report) }))
 	})
 	cmd.Example = "  engine eval route cases.csv --decision-model match,typesafe/jev-latest --max-error 0.05 --html eval.html"
 	flags := cmd.Flags()
@@ -114,8 +115,9 @@ func (c *cli) calibrateCommand() *cobra.Command {
 		case slices.ContainsFunc(findings, func(f engine.Calibration) bool { return f.MoreCases > 0 }):
 			code = exitUnknown
 		}
-		return c.print(map[string]any{"models": findings}, code, func() { console.WriteCalibration(os.Stdout, findings) })
+		return c.print(map[string]any{"models": findings}, code, func() { console.WriteCalibration(stdout, findings) })
 	})
+	cmd.Long += "\n\nIt exits with 3 if more cases are needed, and with 1 if more would not help."
 	cmd.Example = "  engine calibrate route cases.csv --max-error 0.02"
 	cmd.Flags().Var(share{&maxError}, "max-error", "the share of approvals that may be wrong, at 95% confidence (default 0.02)")
 	return cmd

@@ -52,7 +52,7 @@ func (c *cli) validateCommand() *cobra.Command {
 					if len(flows)+len(decisions) == 0 {
 						warn("the project has no flows of its own; they go in flows/*.hcl")
 					}
-					fmt.Printf("Valid: %s and %s.\n", console.Count(len(flows), "flow"), console.Count(len(decisions), "decision"))
+					fmt.Fprintf(stdout, "Valid: %s and %s.\n", console.Count(len(flows), "flow"), console.Count(len(decisions), "decision"))
 				})
 			})
 			if problems, invalid := errors.AsType[dsl.Problems](err); invalid && c.json {
@@ -94,7 +94,7 @@ func (c *cli) listCommand() *cobra.Command {
 					actions = reached(project, actions, len(args) == 1, shortcuts)
 				}
 				catalog := console.NewCatalog(actions, shortcuts)
-				return c.print(catalog, exitOK, func() { catalog.Write(os.Stdout, len(args) == 1) })
+				return c.print(catalog, exitOK, func() { catalog.Write(stdout, len(args) == 1) })
 			})
 		},
 	}
@@ -154,7 +154,7 @@ func (c *cli) graphCommand() *cobra.Command {
 					return errors.New("the project has no flows of its own; name a built-in one, as in `engine graph prima_go`")
 				}
 				text := write(graph.New(project.Program(), roots))
-				return c.print(map[string]string{"graph": text}, exitOK, func() { fmt.Print(terminal.Plain(text)) })
+				return c.print(map[string]string{"graph": text}, exitOK, func() { fmt.Fprint(stdout, terminal.Plain(text)) })
 			})
 		},
 	}

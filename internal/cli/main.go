@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/engine/engine"
+	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/terminal"
 )
 
@@ -29,6 +31,17 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
+// stdout remembers a failed write, so that no command succeeds without its result.
+var stdout = &checkedOutput{}
+
+type checkedOutput struct{ err error }
+
+func (o *checkedOutput) Write(p []byte) (int, error) {
+	n, err := os.Stdout.Write(p)
+	o.err = cmp.Or(o.err, err)
+	return n, err
+}
+
 // Main is the command engine.
 func Main() {
 	c := &cli{}
@@ -42,6 +55,9 @@ func (c *cli) execute(root *cobra.Command) {
 
 	err := root.ExecuteContext(ctx)
 	code, reported := errors.AsType[exitCode](err)
+	if stdout.err != nil {
+		err, reported = action.Break("output", "the result cannot be written: %v", stdout.err), false
+	}
 	if err != nil && !reported {
 		code = c.fail(err)
 	}

@@ -25,7 +25,7 @@ func (c *cli) pluginsCommand() *cobra.Command {
 				return err
 			}
 			return c.print(map[string]string{"dir": dir}, exitOK, func() {
-				fmt.Printf("Wrote %s. In that folder, try:\n  go test ./...\n  engine plugins install . -C PROJECT\n", dir)
+				fmt.Fprintf(stdout, "Wrote %s. In that folder, try:\n  go test ./...\n  engine plugins install . -C PROJECT\n", dir)
 			})
 		},
 	}, &cobra.Command{
@@ -38,13 +38,13 @@ func (c *cli) pluginsCommand() *cobra.Command {
 				return err
 			}
 			infos := plugins.List()
-			return c.print(map[string]any{"plugins": infos}, exitOK, func() { console.WritePlugins(os.Stdout, infos) })
+			return c.print(map[string]any{"plugins": infos}, exitOK, func() { console.WritePlugins(stdout, infos) })
 		},
 	}, &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Take a plugin out of engine.hcl and the lock file",
 		Args:  needs(1, 1, "name one plugin; `engine plugins list` shows them"),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			plugins, err := engine.OpenPlugins(c.dir)
 			if err == nil {
 				err = plugins.Remove(args[0])
@@ -52,7 +52,10 @@ func (c *cli) pluginsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.print(map[string]string{"removed": args[0]}, exitOK, func() { fmt.Printf("Removed %s.\n", args[0]) })
+			if err := c.withProject(cmd, func(*engine.Project) error { return nil }); err != nil {
+				warn("the project is not valid without it; `engine validate` shows where")
+			}
+			return c.print(map[string]string{"removed": args[0]}, exitOK, func() { fmt.Fprintf(stdout, "Removed %s.\n", args[0]) })
 		},
 	}, &cobra.Command{
 		Use:   "check BINARY",
@@ -60,7 +63,7 @@ func (c *cli) pluginsCommand() *cobra.Command {
 		Args:  needs(1, 1, "name one binary, as in `engine plugins check ./engine-plugin-audit`"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			checks := engine.CheckPlugin(cmd.Context(), args[0])
-			return c.print(map[string]any{"checks": checks}, exitCodeOfChecks(checks), func() { console.WriteChecks(os.Stdout, checks) })
+			return c.print(map[string]any{"checks": checks}, exitCodeOfChecks(checks), func() { console.WriteChecks(stdout, checks) })
 		},
 	})
 	return cmd
@@ -91,7 +94,7 @@ A plugin is not sandboxed: it runs with your rights, and installing runs it once
 			accept := func(offer engine.Offer) error {
 				slow.Stop()
 				if !c.json {
-					console.WriteOffer(os.Stdout, offer)
+					console.WriteOffer(stdout, offer)
 				}
 				if !c.yes && atTerminal() {
 					if agreed, _ := confirmAtTerminal(cmd.Context(), "Install it?"); !agreed {
@@ -113,7 +116,7 @@ A plugin is not sandboxed: it runs with your rights, and installing runs it once
 				return err
 			}
 			return c.print(map[string]any{"installed": installed}, exitOK, func() {
-				fmt.Printf("Installed %s. Commit engine.hcl and plugins.lock.json.\n", console.Count(len(installed), "plugin"))
+				fmt.Fprintf(stdout, "Installed %s. Commit engine.hcl and plugins.lock.json.\n", console.Count(len(installed), "plugin"))
 			})
 		},
 	}

@@ -135,7 +135,7 @@ func trace(ctx context.Context) (flush func()) {
 func warn(message string) { fmt.Fprintln(os.Stderr, "warning:", terminal.Plain(message)) }
 
 func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(stdout)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"github.com/engine/engine"
@@ -77,7 +78,7 @@ func (c *cli) dryRun(ctx context.Context, project *engine.Project, flow string, 
 	if preview.Result != nil {
 		code = exitCodeOf(preview.Result)
 	}
-	return c.print(preview, code, func() { console.WritePreview(os.Stdout, os.Stderr, preview) })
+	return c.print(preview, code, func() { console.WritePreview(stdout, os.Stderr, preview) })
 }
 
 func parsePairs(flag string, pairs []string) (engine.Inputs, error) {
@@ -105,7 +106,7 @@ func (c *cli) printResult(result *engine.Result) error {
 		}
 		fmt.Fprintln(os.Stderr, console.Summary(result))
 	}()
-	return console.WriteValue(os.Stdout, result.Result)
+	return console.WriteValue(stdout, isatty.IsTerminal(os.Stdout.Fd()), result.Result)
 }
 
 func (c *cli) completeFlows(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -43,6 +43,8 @@ func WriteCalibration(w io.Writer, findings []engine.Calibration) {
 		case f.Found:
 			printf(w, "%s: threshold %g approves %d of %s (%s) with %d wrong, so errors are at most %s at 95%% confidence. Written to %s.\n",
 				f.Model, f.Threshold, f.Approved, Count(f.Cases, "case"), evaluate.Percent(float64(f.Approved)/float64(f.Cases)), f.Errors, limit, thresholds.FileName)
+		case f.Revoked:
+			printf(w, "%s: no threshold keeps errors under %s, so the one in %s is now 1, and nothing is approved. Reword the question or use another model, and calibrate again.\n", f.Model, limit, thresholds.FileName)
 		case f.Answered == 0:
 			printf(w, "%s: it answered none of the %s that reached it, so it has no threshold to find.\n", f.Model, Count(f.Cases, "case"))
 		case f.MoreCases > 0:

@@ -4,15 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
-
-	"github.com/mattn/go-isatty"
+	"io"
 
 	"github.com/engine/engine/internal/terminal"
 )
 
 // WriteValue prints a result: nothing for null, a string as it is, and anything else as indented JSON.
-func WriteValue(out *os.File, raw json.RawMessage) error {
+func WriteValue(out io.Writer, atTerminal bool, raw json.RawMessage) error {
 	if len(raw) == 0 {
 		return nil
 	}
@@ -23,7 +21,7 @@ func WriteValue(out *os.File, raw json.RawMessage) error {
 		return err
 	}
 	if text, ok := value.(string); ok {
-		if isatty.IsTerminal(out.Fd()) {
+		if atTerminal {
 			text = terminal.Plain(text)
 		}
 		_, err := fmt.Fprintln(out, text)

@@ -3,6 +3,7 @@ package evaluate
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,8 @@ type Finding struct {
 	Found bool `json:"found"`
 	// Answered counts the cases that some threshold would approve.
 	Answered int `json:"answered"`
+	// Revoked is true if the cases refute a threshold that was locked, which is now 1.
+	Revoked bool `json:"revoked"`
 	// MoreCases estimates how many more it needs, if no threshold was found. It is 0 if more would not help.
 	MoreCases int `json:"more_cases"`
 }
@@ -37,7 +40,9 @@ func (r Runner) Calibrate(ctx context.Context, d *dsl.Decision, subjects []Subje
 			s.Cases, left = left, nil
 		}
 		f := &findings[i]
-		f.Entry = thresholds.Entry{Decision: d.Name, Fingerprint: d.Fingerprint(), Model: s.Model.Name, MaxError: maxError, Confidence: 1 - risk.Doubt, Cases: len(s.Cases)}
+		f.Entry = thresholds.Entry{Decision: d.Name, Model: s.Model.Name, Declared: thresholds.Declared(d),
+			MaxError: maxError, Confidence: 1 - risk.Doubt, Cases: len(s.Cases)}
+		f.Fingerprint, f.Questions = d.Fingerprint(), r.commonQuestions(s.Cases)
 		rulings := r.ask(ctx, s, false)
 		for _, ruled := range rulings {
 			switch {
@@ -64,4 +69,20 @@ func (r Runner) Calibrate(ctx context.Context, d *dsl.Decision, subjects []Subje
 		}
 	}
 	return findings, nil
+}
+
+// commonQuestions gives the digest of the questions if all cases have the same. It warns if most cases are copies.
+func (r Runner) commonQuestions(cases []Case) (common string) {
+	questions, distinct := map[string]bool{}, map[[sha256.Size]byte]bool{}
+	for _, c := range cases {
+		common = thresholds.Digest(c.Decision.Questions)
+		questions[common], distinct[sha256.Sum256(fmt.Appendf(nil, "%s%v", c.Decision.State, c.Decision.Questions))] = true, true
+	}
+	if len(distinct) < len(cases)/2 {
+		r.Warn(fmt.Sprintf("only %d of the %d cases differ; the bound holds only if your real inputs repeat as much", len(distinct), len(cases)))
+	}
+	if len(questions) > 1 {
+		return ""
+	}
+	return common
 }

@@ -40,8 +40,8 @@ type Source struct {
 	Decision *dsl.Decision
 	// Recorded cases hold the answers of a model, which is then not asked.
 	Recorded bool
-	// Settings are the decision's own, and Compose adds the state and questions for some inputs. It gives nil if none is asked.
-	Settings gate.Decision
+	// Question makes a decision of what the journal kept, and Compose of some inputs. That gives nil if none is asked.
+	Question func(*dsl.Decision, json.RawMessage, []gate.Question) gate.Decision
 	Compose  func(inputs map[string]any) (*gate.Decision, error)
 	Warn     func(message string)
 }
@@ -65,10 +65,14 @@ func (s Source) Read() ([]Case, error) {
 		return nil, fmt.Errorf("%s has %d cases, and at most %d are taken; draw a random sample", table.Name, table.Count, MaxCases)
 	}
 	var cases []Case
-	report := textfile.Report{File: table.Name}
+	const mostRepeats = 3
+	report, repeats := textfile.Report{File: table.Name}, map[string]int{}
 	for row := range table.All() {
 		if c, err := s.read(table, row); err != nil {
-			report.Fail(row.Line, "%v", err)
+			// A mistake of the whole file is told for its first rows only.
+			if repeats[err.Error()]++; repeats[err.Error()] <= mostRepeats {
+				report.Fail(row.Line, "%v", err)
+			}
 		} else if c != nil {
 			cases = append(cases, *c)
 		}
@@ -129,12 +133,11 @@ func (s Source) decision(table *rows.Table, row rows.Row) (*gate.Decision, error
 	case s.Decision.ApproveIf != nil:
 		return nil, errors.New("approve_if needs a case's inputs, which the journal does not keep; give cases by their inputs")
 	}
-	decision := s.Settings
-	decision.State = asked.State
+	var questions []gate.Question
 	for _, q := range asked.Questions {
-		decision.Questions = append(decision.Questions, gate.Question{ID: q.ID, Text: q.Text, Choice: q.Choice, Options: q.Options, MinOptions: 1, Match: q.Match, Within: q.Within})
+		questions = append(questions, gate.Question{ID: q.ID, Text: q.Text, Choice: q.Choice, Options: q.Options, MinOptions: 1, Match: q.Match, Within: q.Within})
 	}
-	return &decision, nil
+	return new(s.Question(s.Decision, asked.State, questions)), nil
 }
 
 // questionCells are a row's cells for one question: NAME.QUESTION or, if it is the only one, NAME.

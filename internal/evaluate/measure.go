@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/engine/engine/gate"
-	"github.com/engine/engine/internal/patience"
 	"github.com/engine/engine/internal/risk"
 )
 
@@ -64,7 +63,6 @@ type Runner struct {
 
 // ask puts every case to the real gate.
 func (r Runner) ask(ctx context.Context, s Subject, reverse bool) []ruling {
-	ctx = patience.With(ctx)
 	rulings, live := make([]ruling, len(s.Cases)), gate.New([]gate.Model{s.Model}, r.Warn)
 	var group errgroup.Group
 	group.SetLimit(max(1, r.Parallel))
@@ -216,7 +214,7 @@ type Mistake struct {
 // Measure asks a model every case. With reverse, it asks each choice again with its options in reverse.
 func (r Runner) Measure(ctx context.Context, s Subject, reverse bool) Figures {
 	rulings := r.ask(ctx, s, reverse)
-	f := Figures{Model: s.Model.Name, Cases: len(rulings), Wrong: []Mistake{}, Curve: risk.Curve(claims(rulings), 0)}
+	f := Figures{Model: s.Model.Name, Cases: len(rulings), Threshold: cmp.Or(s.Cases[0].Decision.Threshold, gate.DefaultThreshold), Wrong: []Mistake{}, Curve: risk.Curve(claims(rulings), 0)}
 	var beliefs []risk.Sample
 	var times []time.Duration
 	right := 0
@@ -229,7 +227,7 @@ func (r Runner) Measure(ctx context.Context, s Subject, reverse bool) Figures {
 		} else if ruled.refused() {
 			f.Refused, f.Refusal = f.Refused+1, cmp.Or(f.Refusal, ruled.Err.Error())
 		}
-		if times = append(times, ruled.elapsed); ruled.Answers != nil || f.Threshold == 0 {
+		if times = append(times, ruled.elapsed); ruled.Answers != nil {
 			f.Version, f.Threshold = ruled.Version, ruled.Threshold
 		}
 		belief, sure := ruled.belief()

@@ -107,7 +107,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			reliability.mark(i, bin.Probability, bin.Accuracy, 2+math.Round(8*math.Sqrt(float64(bin.Count)/float64(f.Cases))), "%s: %d answers near %.2f, %s right", f.Model, bin.Count, bin.Probability, Percent(bin.Accuracy))
 		}
 		for _, p := range f.Curve {
-			risks.mark(i, float64(p.Approved)/float64(f.Cases), float64(p.Errors)/float64(p.Approved), 2, "%s above %g: %d approved, %d wrong", f.Model, p.Threshold, p.Approved, p.Errors)
+			risks.mark(i, float64(p.Approved)/float64(f.Cases), float64(p.Errors)/float64(p.Approved), max(2, 7-float64(len(f.Curve))), "%s above %g: %d approved, %d wrong", f.Model, p.Threshold, p.Approved, p.Errors)
 		}
 	}
 	page, err := template.New("").Funcs(template.FuncMap{

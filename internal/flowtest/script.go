@@ -27,7 +27,7 @@ func (t *trial) intercept(target *dsl.Action, args cty.Value) (cty.Value, error)
 	t.calls[target.Name] = append(t.calls[target.Name], args)
 	scope := t.Scope(args)
 	for _, mock := range t.Mocks {
-		if mock.Action != target {
+		if mock.Action != target && (mock.Action != nil || !strings.HasPrefix(target.Name, mock.Family)) {
 			continue
 		}
 		switch fits, err := scope.Holds(mock.When); {

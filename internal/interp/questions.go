@@ -1,7 +1,9 @@
 package interp
 
 import (
+	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -19,13 +21,16 @@ type questionnaire struct {
 	options   [][]cty.Value   // for each of Decision.Questions
 }
 
-// Settings gives a decision for the gate, with no state or questions yet.
-func (in *Interpreter) Settings(d *dsl.Decision) gate.Decision {
-	return gate.Decision{Name: d.Name, Threshold: d.Threshold, ThresholdFor: in.Thresholds.For(d), Timeout: d.Timeout}
+// Question gives a decision for the gate, with a state and questions that are ready.
+func (in *Interpreter) Question(d *dsl.Decision, state json.RawMessage, questions []gate.Question) gate.Decision {
+	return gate.Decision{Name: d.Name, State: state, Questions: questions, Threshold: d.Threshold, ThresholdFor: in.Thresholds.For(d, questions), Timeout: d.Timeout}
 }
 
+// unescaped undoes what encoding/json does for HTML, so that a model reads the text as it was written.
+var unescaped = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
 func (in *Interpreter) compose(d *dsl.Decision, scope *dsl.Scope) (*questionnaire, error) {
-	q := &questionnaire{scope: scope, declared: d.Questions, Decision: in.Settings(d)}
+	q := &questionnaire{scope: scope, declared: d.Questions}
 	if d.State != nil {
 		state, err := scope.Eval(d.State)
 		if err != nil {
@@ -34,6 +39,7 @@ func (in *Interpreter) compose(d *dsl.Decision, scope *dsl.Scope) (*questionnair
 		if q.State, err = values.ToJSON(state); err != nil {
 			return nil, err
 		}
+		q.State = json.RawMessage(unescaped.Replace(string(q.State)))
 	}
 	for _, declared := range d.Questions {
 		instances, err := scope.Expand(declared.ForEach)
@@ -47,6 +53,7 @@ func (in *Interpreter) compose(d *dsl.Decision, scope *dsl.Scope) (*questionnair
 			}
 		}
 	}
+	q.Decision = in.Question(d, q.State, q.Questions)
 	if d.ApproveIf != nil {
 		q.ApproveIf = func(answers []gate.Answer) (bool, error) {
 			return scope.With("answer", q.value(answers)).Holds(d.ApproveIf)

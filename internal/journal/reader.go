@@ -5,16 +5,19 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/segmentio/encoding/json" // several times faster than the standard one
 )
 
 // Files lists the journal files in and below the given files and folders, each once, the oldest of a folder first.
@@ -24,7 +27,7 @@ func Files(paths ...string) (files []string, err error) {
 			root, err = filepath.EvalSymlinks(root)
 		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("there is no journal to read (%w); name a copy of .engine/journal, or a file from it", err)
 		}
 		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && (path == root || strings.HasSuffix(path, ".jsonl")) && !slices.Contains(files, path) {
@@ -45,6 +48,31 @@ type Query struct {
 	Decision string
 	ID       string
 	Since    time.Time
+	seen     *seenIDs
+}
+
+// Distinct gives a query that counts a record once, though copies of a journal overlap. It takes memory for each record.
+func (q Query) Distinct() Query {
+	q.seen = &seenIDs{ids: map[uint64]struct{}{}, seed: maphash.MakeSeed()}
+	return q
+}
+
+type seenIDs struct {
+	mu   sync.Mutex
+	seed maphash.Seed
+	ids  map[uint64]struct{}
+}
+
+// again is always false for nil.
+func (s *seenIDs) again(r *Head) bool {
+	if s == nil {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := len(s.ids)
+	s.ids[maphash.String(s.seed, r.ID)^uint64(r.Time.UnixNano())] = struct{}{}
+	return len(s.ids) == before
 }
 
 // Each visits the selected records in order. It counts the lines that are not whole records.
@@ -90,7 +118,7 @@ func (q Query) scan(ctx context.Context, path string, whole bool, visit func(*Re
 			return damaged, fmt.Errorf("%s has records of version %d, and this engine reads version %d; upgrade it", path, record.Version, Version)
 		case err != nil || !bytes.HasPrefix(line, recordStart):
 			damaged++
-		case q.ID != "" && q.ID != record.ID, q.Decision != "" && q.Decision != record.Decision, record.Time.Before(q.Since):
+		case q.ID != "" && q.ID != record.ID, q.Decision != "" && q.Decision != record.Decision, record.Time.Before(q.Since), q.seen.again(&record.Head):
 		default:
 			if err := visit(&record); err != nil {
 				return damaged, err

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -36,21 +37,29 @@ func (w *Writer) Append(record Record) {
 	if record.Version = Version; record.Asked != nil && !w.KeepState {
 		record.Asked = record.Asked.withoutText()
 	}
-	line, err := json.Marshal(record)
+	line, err := encode(record)
 	if err == nil && int64(len(line)) > w.MaxBytes/segments && record.Asked != nil {
 		record.Asked = record.Asked.withoutText() // it would push out all the others
-		line, err = json.Marshal(record)
+		line, err = encode(record)
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err == nil {
-		// One write, with the line break first: a line that a kill or a full disk cut short spoils no other.
-		err = w.write(append([]byte{'\n'}, line...))
+		err = w.write(line)
 	}
 	if err != nil && !w.warned {
 		w.warned = true
 		w.Warn(fmt.Sprintf("decisions are not being written to the journal: %v", err))
 	}
+}
+
+// encode gives one write, with the line break first: a line that a kill or a full disk cut short spoils no other.
+func encode(record Record) ([]byte, error) {
+	line := bytes.NewBufferString("\n")
+	encoder := json.NewEncoder(line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(record)
+	return bytes.TrimSuffix(line.Bytes(), []byte("\n")), err
 }
 
 func (w *Writer) write(line []byte) error {

@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -21,10 +22,14 @@ type fileText struct {
 
 // read keeps to the project and away from its hidden files, such as .env and .engine, since a path may come from an input.
 func (f folder) read(_ context.Context, in readArgs) (fileText, error) {
-	path := filepath.Clean(in.Path)
-	if filepath.IsAbs(path) {
-		path, _ = filepath.Rel(string(f), path) // "" is not local
+	// Links are followed first, so that the rule sees where a path leads.
+	root, _ := filepath.EvalSymlinks(string(f))
+	path := in.Path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(root, path)
 	}
+	target, _ := filepath.EvalSymlinks(path)
+	path, _ = filepath.Rel(root, cmp.Or(target, path)) // "" is not local
 	if !filepath.IsLocal(path) || strings.Contains("/"+filepath.ToSlash(path), "/.") {
 		return fileText{}, action.Invalid("file.read reads only files in the project's folder that are not hidden, and %q is not one; move or copy it there", in.Path)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
@@ -40,6 +41,8 @@ type requestArgs struct {
 	Path     []string          `json:"path,omitempty" jsonschema:"segments to add to the URL's path, each encoded"`
 	Query    map[string]string `json:"query,omitempty" jsonschema:"parameters to add to the URL, each encoded"`
 	Headers  map[string]string `json:"headers,omitempty" jsonschema:"secrets are filled in here, on their own origins"`
+	User     string            `json:"user,omitempty" jsonschema:"for basic authentication; it may be a secret"`
+	Password string            `json:"password,omitempty" jsonschema:"likewise"`
 	JSON     json.RawMessage   `json:"json,omitempty" jsonschema:"a value to send as JSON"`
 	Form     map[string]string `json:"form,omitempty" jsonschema:"fields to send as a form"`
 	Body     string            `json:"body,omitempty" jsonschema:"text to send as it is"`
@@ -54,16 +57,16 @@ type reply struct {
 	JSON    json.RawMessage   `json:"json,omitempty" jsonschema:"the text as a value, if it is JSON"`
 }
 
-var client = &http.Client{
-	Transport: cleanhttp.DefaultPooledTransport(),
-	// Headers and bodies are meant for one origin, and a redirect must not turn a write into a read in silence.
-	CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		seeOther := next.Response.StatusCode == http.StatusSeeOther
-		if len(via) > maxRedirects || secret.Origin(next.URL.String()) != secret.Origin(via[0].URL.String()) || next.Method != via[len(via)-1].Method && !seeOther {
-			return http.ErrUseLastResponse
-		}
-		return nil
-	},
+var transport = cleanhttp.DefaultPooledTransport()
+
+// follows keeps headers and bodies to one origin, and a redirect from turning a write into a read in silence.
+func (in requestArgs) follows(next *http.Request, via []*http.Request) error {
+	status := next.Response.StatusCode
+	if len(via) > maxRedirects || slices.Contains(in.Accept, status) || secret.Origin(next.URL.String()) != secret.Origin(via[0].URL.String()) ||
+		next.Method != via[len(via)-1].Method && status != http.StatusSeeOther {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 type requester struct{ vault *secret.Vault }
@@ -76,7 +79,7 @@ func (r requester) request(ctx context.Context, in requestArgs) (reply, error) {
 		if err != nil {
 			return reply{}, err
 		}
-		response, err := client.Do(request)
+		response, err := (&http.Client{Transport: transport, CheckRedirect: in.follows}).Do(request)
 		if err == nil && response.StatusCode == http.StatusTooManyRequests && !slices.Contains(in.Accept, response.StatusCode) &&
 			patience.Has(ctx) && time.Since(started) < modelhttp.LongestRateLimit {
 			response.Body.Close()
@@ -117,6 +120,12 @@ func (r requester) build(ctx context.Context, in requestArgs) (*http.Request, er
 	if body != nil {
 		request.Header.Set("Content-Type", contentType)
 	}
+	if credentials := in.User + ":" + in.Password; credentials != ":" {
+		if credentials, err = r.vault.Fill(credentials, address); err != nil {
+			return nil, err
+		}
+		request.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(credentials)))
+	}
 	for name, value := range in.Headers {
 		if value, err = r.vault.Fill(value, address); err != nil {
 			return nil, err
@@ -133,8 +142,10 @@ func (in requestArgs) address() (string, error) {
 	switch {
 	case secret.HasPlaceholder(in.URL):
 		return "", action.Invalid("a secret is filled in only in headers, since URLs get logged; move it there")
-	case err != nil || secret.Origin(in.URL) == "" || strings.ContainsRune(address.RawQuery, ' '):
+	case err != nil || secret.Origin(in.URL) == "":
 		return "", action.Invalid("%q is not a web address; start it with https:// or http://, and give values in path and query, which encode them", in.URL)
+	case strings.ContainsRune(address.RawQuery, ' '):
+		return "", action.Invalid("the url has a space in its query; give values in query, which encodes them")
 	}
 	for _, segment := range in.Path {
 		if strings.Trim(segment, ".") == "" {

@@ -14,7 +14,12 @@ type (
 )
 
 // With marks work that would rather be slow than be refused.
-func With(ctx context.Context) context.Context { return context.WithValue(ctx, patientKey{}, true) }
+func With(ctx context.Context) context.Context { return WithNotice(ctx, func() {}) }
+
+// WithNotice is [With], and calls notice before each wait.
+func WithNotice(ctx context.Context, notice func()) context.Context {
+	return context.WithValue(ctx, patientKey{}, notice)
+}
 
 // Has reports whether the context is patient.
 func Has(ctx context.Context) bool { return ctx.Value(patientKey{}) != nil }
@@ -44,6 +49,9 @@ func Deadline(ctx context.Context) (deadline time.Time, bounded bool) {
 
 // Wait pauses, unless the context ends first. It stops the time of every [WithTimeout] around it.
 func Wait(ctx context.Context, pause time.Duration) {
+	if notice, ok := ctx.Value(patientKey{}).(func()); ok {
+		notice()
+	}
 	for c := clockOf(ctx); c != nil; c = c.outer {
 		c.hold()
 		defer c.release()

@@ -56,7 +56,9 @@ func (s *Store) fetch(ctx context.Context, c *Candidate, base string) error {
 		return fmt.Errorf("%w; give a plugin's binary, the folder of its Go program, a URL with --checksum, or a Go package such as example.com/audit@v1.0.0", err)
 	}
 	relative, err := filepath.Rel(s.project, path)
-	if c.Source = filepath.ToSlash(relative); err != nil {
+	if err == nil && (filepath.IsLocal(relative) || !filepath.IsAbs(c.Source)) { // it moves with the project
+		c.Source = filepath.ToSlash(relative)
+	} else {
 		c.Source = path
 	}
 	if info.IsDir() {

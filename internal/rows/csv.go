@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -22,6 +23,7 @@ type header struct {
 	delimiter rune
 	names     []string
 	known     int
+	unnamed   []int
 }
 
 func newParser(source io.Reader, delimiter rune) *csv.Reader {
@@ -62,12 +64,13 @@ func (t *Table) findHeader(head []line) error {
 		switch {
 		case h.known > best.known, best.known == 0 && len(h.names) > len(best.names):
 			best = h
-		case h.known == best.known && h.known > 0 && head[i-1].number == best.line && filled(best.names) == 1 && filled(h.names) > 1:
-			return fmt.Errorf("line %d and line %d could both be the header; remove the title, or put the row in double quotes", best.line, h.line)
+		case h.known == best.known && h.known > 0 && head[i-1].number == best.line && filled(h.names) > 1 && !slices.Equal(h.names, best.names):
+			return fmt.Errorf("line %d and line %d could both be the header; remove the title, or move the row further down", best.line, h.line)
 		}
 	}
 	for i, name := range best.names {
-		if name == "" {
+		if name == "" { // it counts as a column once a cell is under it
+			best.names[i], best.unnamed = fmt.Sprint("column ", i+1), append(best.unnamed, i)
 			continue
 		}
 		if slices.Contains(best.names[:i], name) && t.names[key(name)] != "" {
@@ -144,7 +147,7 @@ func (t *Table) readCSV(source *lines, h header) iter.Seq[Row] {
 			switch {
 			case errors.Is(err, csv.ErrBareQuote) && len(input.record) == 1: // as in: a 27" screen
 				cells = split(first.text, h.delimiter)
-			case err != nil:
+			case err != nil || swallowsRows(input.record, h):
 				// An open quote has swallowed the next lines, which are rows of their own.
 				source.returned = slices.Concat(input.record[1:], source.returned)
 				row.Err = errors.New(`a cell starts with a double quote and does not end with one; close it, and write a quote inside it as ""`)
@@ -159,12 +162,21 @@ func (t *Table) readCSV(source *lines, h header) iter.Seq[Row] {
 	}
 }
 
+// swallowsRows is true if two stray quotes have made one cell of lines that are each a numbered row.
+func swallowsRows(record []line, h header) bool {
+	return len(record) > 1 && !slices.ContainsFunc(record, func(l line) bool {
+		first, _, _ := strings.Cut(l.text, string(h.delimiter))
+		_, err := strconv.Atoi(first)
+		return err != nil || strings.Count(l.text, string(h.delimiter)) != len(h.names)-1
+	})
+}
+
 // fill reports false for a row that is empty, or is the header again.
 func (t *Table) fill(row *Row, h header, cells []string) bool {
 	for i := range cells {
 		cells[i] = strings.TrimSpace(cells[i])
 	}
-	if filled(cells) == 0 || len(h.names) > 1 && slices.EqualFunc(cells, h.names, func(cell, name string) bool { return len(cell) <= 2*len(name) && t.column(cell) == name }) {
+	if filled(cells) == 0 || len(h.names) > 1 && slices.EqualFunc(cells, h.names, func(cell, name string) bool { return cell != "" && len(cell) <= 2*len(name) && t.column(cell) == name }) {
 		return false
 	}
 	row.Cells = make(map[string]any, len(cells))
@@ -172,9 +184,10 @@ func (t *Table) fill(row *Row, h header, cells []string) bool {
 		switch {
 		case !utf8.ValidString(cell):
 			row.Err = errEncoding
-		case i < len(h.names) && h.names[i] != "":
+		case cell == "" && (i >= len(h.names) || slices.Contains(h.unnamed, i)):
+		case i < len(h.names):
 			row.Cells[h.names[i]] = cell
-		case cell != "" && !slices.ContainsFunc(h.names[min(i, len(h.names)):], func(name string) bool { return name != "" }):
+		default:
 			row.Err = fmt.Errorf("cell %d has no column in the header; put a text that holds %q in double quotes", i+1, h.delimiter)
 		}
 	}

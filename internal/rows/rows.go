@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,7 +46,7 @@ func Text(cell any) string {
 // Table is a file that has been looked through once.
 type Table struct {
 	Name string
-	// Columns are those of the header, or of the first rows of JSON Lines.
+	// Columns are those of the header, and then those that only rows have.
 	Columns []string
 	Count   int    // of rows, bad ones too
 	Digest  string // of the content
@@ -82,9 +81,8 @@ func Open(path string, wanted Columns) (_ *Table, err error) {
 	hash := sha256.New()
 	source := t.lines(hash)
 	for row := range t.read(source) {
-		if t.Count++; t.Count <= headLines {
-			t.noteColumns(row)
-		}
+		t.Count++
+		t.noteColumns(row)
 	}
 	t.Digest = hex.EncodeToString(hash.Sum(nil))
 	if err := source.err(); err != nil {
@@ -170,12 +168,20 @@ func (t *Table) recognize() error {
 	return t.findHeader(head)
 }
 
+// mostColumns bounds those that only rows reveal.
+const mostColumns = 200
+
 func (t *Table) noteColumns(row Row) {
-	for _, name := range slices.Sorted(maps.Keys(row.Cells)) {
-		if !slices.Contains(t.Columns, name) {
+	known := len(t.Columns)
+	if known >= mostColumns {
+		return
+	}
+	for name := range row.Cells {
+		if len(t.Columns) < mostColumns && !slices.Contains(t.Columns, name) {
 			t.Columns = append(t.Columns, name)
 		}
 	}
+	slices.Sort(t.Columns[known:])
 }
 
 var separators = strings.NewReplacer(" ", "", "_", "", "-", "", "\u00a0", "", "\u200b", "", "\ufeff", "", "\t", "", "\n", "")

@@ -59,11 +59,14 @@ func TestFilesAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                    "empty",
-		"id,ticket_text\n":                    "no rows",
-		"id,tickets\n1,a\n":                   `no column is named "ticket_text"`,
-		"ticket_text,Ticket text\na,b\n":      "two columns",
-		"Ticket text\nn,ticket_text\n1,a\n":   "could both be the header",
+		"":                                  "empty",
+		"id,ticket_text\n":                  "no rows",
+		"id,tickets\n1,a\n":                 `no column is named "ticket_text"`,
+		"ticket_text,Ticket text\na,b\n":    "two columns",
+		"Ticket text\nn,ticket_text\n1,a\n": "could both be the header",
+		"Report,Ticket text,2026\nid,ticket_text,who\n1,a,b\n": "could both be the header",
+		"id,ticket_text\n1,\"a\n2,b\n3,a nail 5\"\n":           `""|2=b <nil>|3=a nail 5" <nil>`,
+		"id,ticket_text\n1,\"Hello,\nthanks, me\"\n":           "1=Hello,\nthanks, me <nil>",
 		"PK\x03\x04":                          "workbook",
 		"[\n{\"ticket_text\": \"a\"}\n]":      "one JSON document",
 		"id,ticket_text\n1,caf\xe9\n2,b\n":    "not UTF-8 text; save the file as UTF-8|2=b <nil>",

@@ -57,3 +57,9 @@ func TestClipNeverCutsASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeaderThatAServerMisreadsIsMasked(t *testing.T) {
+	if got := NewVault([]Secret{{Name: "s", Value: "café-token"}}).Mask("Bearer cafÃ©-token"); got != "Bearer {{secret:s}}" {
+		t.Error(got)
+	}
+}

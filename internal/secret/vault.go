@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // Vault holds the secrets of a project. It is safe for concurrent use, and a nil
@@ -132,6 +134,7 @@ func formsOf(value string) []string {
 	forms := []string{
 		value, strings.Join(strings.Fields(value), " "),
 		string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1], html.EscapeString(value),
+		asLatin1(value), // a header, as many servers read it
 		query, component, url.PathEscape(value),
 		strings.NewReplacer("%2A", "*", "~", "%7E").Replace(query), // a submitted form
 		percentEncode(value, "!'()*-._~"),                          // encodeURIComponent
@@ -153,6 +156,11 @@ func formsOf(value string) []string {
 		}
 	}
 	return append(forms, slices.DeleteFunc(derived, func(form string) bool { return len(form) < shortestDerived })...)
+}
+
+func asLatin1(value string) string {
+	misread, _ := charmap.ISO8859_1.NewDecoder().String(value) // it has every byte
+	return misread
 }
 
 // percentEncode escapes every byte but ASCII letters, digits and those in keep.

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"crypto/rand"
 	"os"
 	"path/filepath"
 
@@ -11,8 +12,13 @@ import (
 // Replace writes a file so that a crash leaves the old content or the new. It keeps the file's mode, and follows a link.
 func Replace(path string, content []byte) error {
 	target, err := filepath.EvalSymlinks(path)
-	if err != nil { // there is nothing to lose, and a new file gets the user's usual mode
-		return os.WriteFile(path, content, 0o666)
+	if err != nil { // a new file, which gets the user's usual mode
+		draft := filepath.Join(filepath.Dir(path), ".draft-"+rand.Text())
+		defer os.Remove(draft)
+		if err := os.WriteFile(draft, content, 0o666); err != nil {
+			return err
+		}
+		return os.Rename(draft, path)
 	}
 	return atomic.WriteFile(target, bytes.NewReader(content))
 }

@@ -29,7 +29,7 @@ func (d Decoder) Inputs(inputs map[string]any, target *dsl.Action) (cty.Value, e
 		case param.Type == cty.Bool && json.Valid([]byte(strings.ToLower(string(text)))):
 			plain[name] = json.RawMessage(strings.ToLower(string(text)))
 		case param.Type != cty.DynamicPseudoType:
-			return cty.NilVal, fmt.Errorf(`the input %q is of type %s, so write it as JSON, such as 2.5, true or ["a", "b"]`, name, dsl.TypeName(param.Type))
+			return cty.NilVal, fmt.Errorf("the input %q is %.60q, which is no %s; write it as JSON, such as %s", name, d.Mask(string(text)), dsl.TypeName(param.Type), example(param.Type))
 		}
 	}
 	encoded, err := json.Marshal(plain)
@@ -37,6 +37,18 @@ func (d Decoder) Inputs(inputs map[string]any, target *dsl.Action) (cty.Value, e
 		return cty.NilVal, fmt.Errorf("the inputs of %s: %w", target.Name, err)
 	}
 	return d.Args(encoded, target)
+}
+
+func example(ty cty.Type) string {
+	switch {
+	case ty == cty.Number:
+		return "2.5 or -4"
+	case ty == cty.Bool:
+		return "true or false"
+	case ty.IsMapType() || ty.IsObjectType():
+		return `{"name": "a"}`
+	}
+	return `["a", "b"]`
 }
 
 // Check is [Decoder.Inputs] for some of an action's arguments.

@@ -10,7 +10,8 @@ decision "route" {
     options  = ["billing", "outage", "account"]
 
     # The words that the embedded model looks for: here, any team that the ticket names.
-    match = join(" ", regexall("billing|outage|account", lower(input.ticket)))
+    # It is undecided if there are two, or a negation.
+    match = join(" ", regexall("billing|outage|account|\\bnot?\\b|\\w+n't", lower(input.ticket)))
   }
 
   # The shortcut, taken only when the answer is approved.
