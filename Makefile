@@ -3,7 +3,7 @@ export GORACE := atexit_sleep_ms=0
 # The seed of the property tests; 0 picks a new one.
 export RAPID_SEED ?= 1
 
-.PHONY: build bin/engine-worker test-fleet bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama test-builds lint bench reference proto browser
+.PHONY: build bin/engine-worker test-fleet bin/shop demo test test-gitea test-dokuwiki test-mcp test-ollama test-builds lint bench bench-engine bench-fleet dist test-install reference proto browser
 
 build:
 	go build -o bin/engine ./cmd/engine
@@ -50,9 +50,26 @@ test-builds:
 lint: lint-js
 	golangci-lint run
 
-bench: build
-	PEERBENCH= ENGINE_BINARY=$(CURDIR)/bin/engine go test -p 1 -run '^$$' -bench . . ./cmd/engine ./internal/interp ./gate/...
-	$(MAKE) bench-browser
+# One table; docs/performance.md says what each part needs.
+bench:
+	@{ $(MAKE) -s bench-engine bench-browser; \
+		if command -v temporal >/dev/null; then $(MAKE) -s bench-fleet; else echo "Skipping the fleet: temporal is not on PATH."; fi; \
+		if command -v gitea >/dev/null; then $(MAKE) -s bench-replay; else echo "Skipping replay: gitea is not on PATH."; fi; } 2>&1 | scripts/benchtable
+
+bench-engine: build browser
+	PEERBENCH= ENGINE_BINARY=$(CURDIR)/bin/engine go test -p 1 -timeout 30m -run '^$$' -bench . . ./cmd/engine ./internal/interp ./internal/journal ./internal/pluginhost ./gate/...
+
+bench-fleet: browser
+	scripts/with-temporal go test -run '^$$' -bench . -benchtime 2x ./cmd/engine-worker
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+dist:
+	scripts/dist $(PLATFORMS)
+
+test-install: bin/shop browser
+	scripts/dist $$(go env GOOS)/$$(go env GOARCH)
+	bin/shop scripts/try-installed
 
 reference:
 	go test ./cmd/engine -run TheReference -update

@@ -7,9 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"runtime"
+	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/engine/engine/internal/peers"
@@ -24,25 +23,31 @@ func realBinary(b *testing.B) string {
 	return binary
 }
 
-// benchCommand times a command from start to exit, and reports its peak memory.
+// benchCommand times a command from start to exit, and gives its output. With GNU time it reports the
+// peak memory too; the figure that Linux gives this process would include this process's own.
 func benchCommand(b *testing.B, args ...string) string {
 	binary := realBinary(b)
-	var out []byte
-	var peak int64
-	for b.Loop() {
-		cmd := exec.Command(binary, args...)
-		var err error
-		if out, err = cmd.CombinedOutput(); err != nil {
+	run := func(name string, args ...string) string {
+		out, err := exec.Command(name, args...).CombinedOutput()
+		if err != nil {
 			b.Fatal(err, string(out))
 		}
-		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+		return string(out)
 	}
-	if runtime.GOOS != "darwin" { // which counts bytes, not KiB
-		peak *= 1024
+	var out string
+	for b.Loop() {
+		out = run(binary, args...)
 	}
-	b.ReportMetric(float64(peak)/1e6, "peak-MB")
-	return string(out)
+	if exec.Command("time", "--version").Run() == nil {
+		words := strings.Fields(run("time", append([]string{"-f", "%M", binary}, args...)...))
+		kibibytes, _ := strconv.ParseFloat(words[len(words)-1], 64)
+		b.ReportMetric(kibibytes*1024/1e6, "peak-MB")
+	}
+	return out
 }
+
+// BenchmarkVersion is the floor of every command.
+func BenchmarkVersion(b *testing.B) { benchCommand(b, "version") }
 
 func triage(b *testing.B) string {
 	source, err := os.ReadFile("../../examples/triage/flows/triage.hcl")
