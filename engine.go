@@ -80,6 +80,7 @@ type Project struct {
 	secrets       []secret.Secret // with their values
 	deciders      []gate.Model
 	hosts         map[string]string // how each decider is configured, by name
+	signer        values.Signer
 	chatSlots     []string
 	destinations  []Destination
 	candidate     *pluginstore.Candidate // a plugin that is being checked, and is not installed yet
@@ -119,6 +120,7 @@ func open(ctx context.Context, dir string, options Options, secrets []secret.Sec
 func (p *Project) load(ctx context.Context, sources dsl.Sources, problems dsl.Problems) error {
 	vault := secret.NewVault(p.secrets)
 	p.plugins, p.browserConfig = map[string]*pluginhost.Plugin{}, browserConfig(p.dir, p.config.Browser, p.options)
+	p.signer = values.Signer{}
 	p.browser = browser.New(p.browserConfig, vault)
 	p.interpreter = &interp.Interpreter{Actions: map[string]action.Action{}, Decoder: values.Decoder{Mask: vault.Mask}}
 
@@ -148,7 +150,7 @@ func (p *Project) load(ctx context.Context, sources dsl.Sources, problems dsl.Pr
 
 // offer makes an action callable.
 func (p *Project) offer(a action.Action, sources *dsl.Sources) (*dsl.Action, error) {
-	signature, err := values.Signature(a)
+	signature, err := p.signer.Signature(a)
 	if err == nil {
 		p.interpreter.Actions[a.Name], sources.Actions = a, append(sources.Actions, signature)
 	}

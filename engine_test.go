@@ -52,7 +52,7 @@ func open(t testing.TB, dir string) *engine.Project {
 	return project
 }
 
-func TestConcurrentRunsShareARoleAndNothingElse(t *testing.T) {
+func TestConcurrentRunsKeepTheirOwnResults(t *testing.T) {
 	project := open(t, "testdata/fruit")
 	var runs sync.WaitGroup
 	for i := range 30 {

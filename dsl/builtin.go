@@ -30,11 +30,13 @@ func (c *compiler) index(file File) {
 	c.texts[file.Name] = file.Content
 	name, at, start := "", hcl.InitialPos, hcl.InitialPos
 	for line := range bytes.Lines(file.Content) {
-		switch words := bytes.Fields(line); {
-		case len(words) >= 3 && (bytes.HasPrefix(line, []byte("flow ")) || bytes.HasPrefix(line, []byte("decision "))):
+		switch {
+		case bytes.HasPrefix(line, []byte("flow ")), bytes.HasPrefix(line, []byte("decision ")):
+			words := bytes.Fields(line)
 			name, start = string(words[0])+"."+string(bytes.Trim(words[1], `"`)), at
-		case len(words) >= 3 && string(words[0]) == "before":
-			c.before[string(words[2])] = append(c.before[string(words[2])], name)
+		case bytes.HasPrefix(line, []byte("  before ")):
+			action := string(bytes.Fields(line)[2])
+			c.before[action] = append(c.before[action], name)
 		}
 		at.Line, at.Byte = at.Line+1, at.Byte+len(line)
 		if name != "" {

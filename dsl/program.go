@@ -8,7 +8,7 @@
 package dsl
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,11 +34,12 @@ func (p *Program) Callees(action *Action) []*Action {
 		}
 	}
 	if len(action.Calls) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(p.Actions)) {
+		for name, callee := range p.Actions {
 			if action.MayCall(name) {
-				callees = append(callees, p.Actions[name])
+				callees = append(callees, callee)
 			}
 		}
+		slices.SortFunc(callees, func(a, b *Action) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	return callees
 }

@@ -59,9 +59,10 @@ func TestEachScenarioIsReportedOnceThoughAWorkerIsKilled(t *testing.T) {
 	}
 	for i, s := range suite.Scenarios {
 		status, visits := report.Passed, 1
-		if i == lost {
+		switch i {
+		case lost:
 			status = report.Error
-		} else if i == again {
+		case again:
 			visits = 2
 		}
 		if got := r.visitsOf(fmt.Sprint("/", i)); s.Title != fmt.Sprint("Case ", i) || s.Status != status || got != visits {

@@ -129,3 +129,55 @@ func TestAnAuthorAttachesARunningPlugin(t *testing.T) {
 		t.Error(out)
 	}
 }
+
+// The first row waits inside the plugin while the second crashes it.
+func TestAPluginsCrashHarmsNoOtherRun(t *testing.T) {
+	waiting, crashed := make(chan bool), make(chan bool)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/wait":
+			close(waiting)
+			<-crashed
+		case "/before":
+			<-waiting
+		case "/after":
+			close(crashed)
+		}
+	}))
+	defer server.Close()
+	dir := probeProject(t, strings.ReplaceAll(`
+flow "inner" {
+  step "http.request" "wait" { url = "SITE/wait" }
+}
+flow "row" {
+  input "crash" { type = bool }
+  step "probe.call" "wait" {
+    when   = !input.crash
+    action = "flow.inner"
+    args   = {}
+  }
+  step "decision.crash" "crash" { when = input.crash }
+}
+decision "crash" {
+  statement "s" {
+    question = "?"
+    match    = "yes"
+    within   = "yes"
+  }
+  approve {
+    on_failure = "fallback"
+    step "http.request" "before" { url = "SITE/before" }
+    step "probe.crash" "crash" {}
+    result = null
+  }
+  fallback {
+    step "http.request" "after" { url = "SITE/after" }
+    result = null
+  }
+}`, "SITE", server.URL))
+	cmd := exec.Command("engine", "run", "row", "--inputs", "-", "--parallel", "2", "-C", dir)
+	cmd.Stdin = strings.NewReader("crash\nfalse\ntrue\n")
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "crashed (exit status 7)") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}

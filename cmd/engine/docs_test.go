@@ -105,3 +105,12 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestCopiesOfTheProtocolAreCurrent(t *testing.T) {
+	_, messages, _ := strings.Cut(readPage(t, "internal/wire/plugin.proto"), "service ")
+	for _, name := range []string{"docs/protocol.md", "examples/plugins/minilm/minilm/plugin.proto"} {
+		if !strings.Contains(readPage(t, name), messages) {
+			t.Errorf("%s differs from internal/wire/plugin.proto", name)
+		}
+	}
+}

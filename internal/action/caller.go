@@ -29,6 +29,19 @@ func CallerOf(ctx context.Context) Caller {
 	return caller
 }
 
+type runKey struct{}
+
+// WithRun names the run that the calls under a context are part of.
+func WithRun(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, runKey{}, id)
+}
+
+// RunOf gives "" outside a run.
+func RunOf(ctx context.Context) string {
+	id, _ := ctx.Value(runKey{}).(string)
+	return id
+}
+
 type timeoutKey struct{}
 
 // WithTimeout marks whether the step that makes a call has set a timeout of its own.

@@ -101,7 +101,7 @@ func (b *Batch) Do(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer out.close()
+	defer out.close() //nolint:errcheck // the call below reports it
 
 	summary := &Summary{Rows: b.Table.Count, Statuses: map[action.Status]int{}, Shortcuts: map[string]*Shortcut{}}
 	emit := func(result *Result) error {
@@ -196,10 +196,10 @@ func (b *Batch) pump(ctx context.Context, book *ledger, written int, known map[i
 
 // ownCause is why a context ended, unless that was its caller's doing.
 func ownCause(ctx, caller context.Context) error {
-	if caller.Err() != nil {
-		return nil
+	if cause := context.Cause(ctx); !errors.Is(cause, context.Cause(caller)) {
+		return cause
 	}
-	return context.Cause(ctx)
+	return nil
 }
 
 func (b *Batch) tasks(skip int, known map[int]*Result) iter.Seq[*task] {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -50,6 +51,8 @@ func Main() {
 
 func (c *cli) execute(root *cobra.Command) {
 	engine.ServeRole()
+	// These pages are never touched. They count as live, which spares a short command every collection.
+	ballast := make([]byte, 8<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
@@ -64,6 +67,7 @@ func (c *cli) execute(root *cobra.Command) {
 	if ctx.Err() != nil {
 		code = exitInterrupted
 	}
+	runtime.KeepAlive(ballast)
 	os.Exit(int(code))
 }
 

@@ -134,8 +134,11 @@ func (q *queue) peek(ctx context.Context, id string, l *listener) {
 		if q.peeks.Wait(ctx) != nil {
 			return
 		}
-		description, _ := q.DescribeWorkflowExecution(ctx, id, "") // the result has the notes too
-		for _, pending := range description.GetPendingActivities() {
+		description, err := q.DescribeWorkflow(ctx, id, "")
+		if err != nil { // the result has the notes too
+			continue
+		}
+		for _, pending := range description.RawResponse.GetPendingActivities() {
 			var n notes
 			if details := pending.GetHeartbeatDetails(); details != nil && converter.GetDefaultDataConverter().FromPayloads(details, &n) == nil {
 				l.hear(n)

@@ -57,7 +57,7 @@ func newRig(t fataler, source string, providers ...gate.ProviderFunc) *rig {
 			return in.Text, nil
 		}),
 	} {
-		signature, err := values.Signature(a)
+		signature, err := values.Signer{}.Signature(a)
 		if err != nil {
 			t.Fatal(err)
 		}

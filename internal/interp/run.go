@@ -81,7 +81,7 @@ func (in *Interpreter) Run(ctx context.Context, target *dsl.Action, args cty.Val
 	r := &run{Interpreter: in, handBack: cancel, User: user, id: newRunID(), entry: target.Name, decisions: []Decision{}}
 
 	var outcome Outcome
-	result, err := frame{run: r, switches: in.Switches}.call(chat.WithMeter(ctx, &r.chat), target, args)
+	result, err := frame{run: r, switches: in.Switches}.call(chat.WithMeter(action.WithRun(ctx, r.id), &r.chat), target, args)
 	if cause := context.Cause(ctx); cause != nil && (err != nil || isHandBack(cause)) {
 		err = cause
 	}

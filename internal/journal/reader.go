@@ -108,8 +108,8 @@ func (q Query) scan(ctx context.Context, path string, whole bool, visit func(*Re
 		if len(line) == 0 || !bytes.Contains(line, needle) {
 			continue
 		}
-		if head, _, cut := bytes.Cut(line, askedStart); cut && !whole {
-			line = append(head, '}')
+		if end := bytes.Index(line, askedStart); end >= 0 && !whole {
+			line = append(line[:end], '}')
 		}
 		var record Record
 		err := json.Unmarshal(line, &record)

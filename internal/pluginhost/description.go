@@ -54,7 +54,7 @@ var (
 	// ValidName matches the name of a plugin or of one of its actions.
 	ValidName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 	// Reserved are the families of the engine's own actions.
-	Reserved = []string{"browser", "chat", "decision", "exec", "file", "flow", "http", "human", "qa", "replay", "run", "session"}
+	Reserved = []string{"browser", "chat", "decision", "exec", "file", "flow", "http", "human", "qa", "run", "session"}
 )
 
 // CheckName refuses a name that no plugin may have.

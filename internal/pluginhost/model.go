@@ -28,7 +28,8 @@ func (p *Plugin) Decide(ctx context.Context, request gate.Request, model string)
 	if err != nil {
 		return reply, err
 	}
-	result, err := p.invoke(action.WithCaller(ctx, noCalls{}), sdk.DecideAction, args)
+	// All runs share one process: a model is large, and its crash costs only shortcuts.
+	result, err := p.invoke(action.WithRun(action.WithCaller(ctx, noCalls{}), ""), sdk.DecideAction, args)
 	if err != nil {
 		return reply, &gate.Failure{Fault: faultOf(action.Classify(err)), Err: errors.New(err.Error())} // a model cannot hand back
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +16,11 @@ import (
 // Time spent waiting for the engine does not count.
 const DefaultSilence = time.Minute
 
-// Plugin starts on first use, and again after a crash or a hang. It is safe for concurrent calls.
+// mostProcesses bounds those of one plugin. Beyond it, concurrent runs share.
+const mostProcesses = 16
+
+// Plugin starts on first use, and again after a crash or a hang. Concurrent runs get
+// processes of their own, so that one's crash harms no other. It is safe for concurrent calls.
 type Plugin struct {
 	Name, Version string
 	Command       []string
@@ -31,9 +36,9 @@ type Plugin struct {
 	// Mask takes secrets out of the plugin's spans.
 	Mask func(string) string
 
-	mu      sync.Mutex
-	current *process // takes new calls; nil if none is running
-	closed  bool
+	mu     sync.Mutex
+	pool   []*process // those that take new calls
+	closed bool
 }
 
 // Offer gives a described action its full name, and makes it run in the plugin's process.
@@ -52,47 +57,69 @@ func (p *Plugin) acquire(ctx context.Context) (*process, error) {
 	if p.closed {
 		return nil, action.Break("closed", "plugin %s was called after its project was closed", p.Name)
 	}
-	if p.current != nil && p.current.runner != nil && p.current.runner.hasExited() {
-		p.retireLocked()
-	}
-	if p.current == nil {
-		var err error
-		if p.current, err = p.start(ctx); err != nil {
-			return nil, err
+	for _, process := range slices.Clone(p.pool) {
+		if process.runner != nil && process.runner.hasExited() {
+			p.retireLocked(process)
 		}
 	}
-	p.current.calls++
-	return p.current, nil
+	run := action.RunOf(ctx)
+	chosen := p.choose(run)
+	if chosen == nil {
+		var err error
+		if chosen, err = p.start(ctx); err != nil {
+			return nil, err
+		}
+		p.pool = append(p.pool, chosen)
+	}
+	if chosen.calls++; chosen.calls == 1 {
+		chosen.run = run
+	}
+	return chosen, nil
+}
+
+// choose gives the process that a run has used last, else an idle one, else none unless the pool is full.
+func (p *Plugin) choose(run string) *process {
+	if i := slices.IndexFunc(p.pool, func(process *process) bool { return process.run == run }); i >= 0 {
+		return p.pool[i]
+	}
+	if len(p.pool) == 0 {
+		return nil
+	}
+	leastBusy := slices.MinFunc(p.pool, func(a, b *process) int { return a.calls - b.calls })
+	if leastBusy.calls == 0 || len(p.pool) == mostProcesses {
+		return leastBusy
+	}
+	return nil
 }
 
 func (p *Plugin) release(process *process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if process.calls--; process.calls == 0 && process != p.current {
+	if process.calls--; process.calls == 0 && !slices.Contains(p.pool, process) {
 		process.kill()
 	}
 }
 
-// retire gives a process no more calls. It ends when those under way have, so one hang harms no other run.
+// retire gives a process no more calls. It ends when those under way have, so one hang harms no other call.
 func (p *Plugin) retire(process *process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if process == p.current {
-		p.retireLocked()
+	p.retireLocked(process)
+}
+
+func (p *Plugin) retireLocked(process *process) {
+	if i := slices.Index(p.pool, process); i >= 0 {
+		if p.pool = slices.Delete(p.pool, i, i+1); process.calls == 0 {
+			process.kill()
+		}
 	}
 }
 
-func (p *Plugin) retireLocked() {
-	if p.current != nil && p.current.calls == 0 {
-		p.current.kill()
-	}
-	p.current = nil
-}
-
-// Close ends the plugin's process once no call is using it.
+// Close ends the plugin's processes once no call is using them.
 func (p *Plugin) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.closed = true
-	p.retireLocked()
+	for p.closed = true; len(p.pool) > 0; {
+		p.retireLocked(p.pool[0])
+	}
 }

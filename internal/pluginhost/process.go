@@ -27,7 +27,9 @@ type process struct {
 	wire.PluginClient
 	runner     *runner // nil if it is attached
 	disconnect func()
-	calls      int // under way; guarded by the Plugin's mutex
+	// The Plugin's mutex guards the number of calls under way, and the run that it serves.
+	calls int
+	run   string
 }
 
 // cancellableRunner kills a plugin that is still starting when its caller gives up.

@@ -13,10 +13,16 @@ import (
 	"github.com/engine/engine/internal/action"
 )
 
+// Signer describes actions. It keeps the types of results, since many share one large schema.
+type Signer map[*jsonschema.Schema]cty.Type
+
 // Signature describes an action in the language's terms.
-func Signature(a action.Action) (*dsl.Action, error) {
+func (s Signer) Signature(a action.Action) (*dsl.Action, error) {
+	if _, known := s[a.Result]; !known {
+		s[a.Result] = TypeOf(a.Result)
+	}
 	signature := &dsl.Action{
-		Name: a.Name, Doc: a.Doc, Result: TypeOf(a.Result), Calls: a.Calls,
+		Name: a.Name, Doc: a.Doc, Result: s[a.Result], Calls: a.Calls,
 		ReadOnly: a.Kind == action.ReadOnly, Check: a.Kind == action.Check, Verdict: a.Kind == action.Sealed,
 	}
 	if a.Typed {
@@ -105,8 +111,8 @@ func TypeOf(schema *jsonschema.Schema) cty.Type {
 
 // Fits says why an action cannot be called in place of another, if it cannot.
 func Fits(replacement, original action.Action) error {
-	got, err := Signature(replacement)
-	want, _ := Signature(original) // it is the engine's own
+	got, err := Signer{}.Signature(replacement)
+	want, _ := Signer{}.Signature(original) // it is the engine's own
 	if err != nil {
 		return err
 	}
