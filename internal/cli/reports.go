@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/engine/engine/internal/textfile"
 )
 
 // prepareReports makes the reports' folders, so that a bad path is found before the work is paid for. A path may be empty.
@@ -38,5 +40,5 @@ func writeReport(path string, write func(io.Writer) error) error {
 	if err := write(&content); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content.Bytes(), 0o666)
+	return textfile.WriteWhole(path, content.Bytes(), 0o666)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/engine/engine/internal/action"
 	"github.com/engine/engine/internal/envelope"
 	"github.com/engine/engine/internal/statedir"
+	"github.com/engine/engine/internal/textfile"
 )
 
 const (
@@ -69,7 +70,7 @@ func (b Book) write(name string, content []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return path, os.WriteFile(path, content, 0o600)
+	return path, textfile.WriteWhole(path, content, 0o600)
 }
 
 func (b Book) report() (string, error) {

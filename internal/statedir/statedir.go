@@ -2,10 +2,11 @@
 package statedir
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/engine/engine/internal/textfile"
 )
 
 // Dir is a folder below .engine. It need not exist.
@@ -19,10 +20,13 @@ func Of(project string, names ...string) Dir {
 
 // File makes the folder, and names a file in it.
 func (d Dir) File(name string) (string, error) {
-	if _, err := os.Stat(d.Path); err != nil {
-		if err := errors.Join(os.MkdirAll(d.Path, 0o700), os.WriteFile(filepath.Join(d.state, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
-			return "", fmt.Errorf("the folder %s cannot be made: %w", d.Path, err)
-		}
+	ignore := filepath.Join(d.state, ".gitignore")
+	err := os.MkdirAll(d.Path, 0o700)
+	if _, absent := os.Stat(ignore); err == nil && absent != nil {
+		err = textfile.WriteWhole(ignore, []byte("*\n"), 0o600)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the folder %s cannot be made: %w", d.Path, err)
 	}
 	return filepath.Join(d.Path, name), nil
 }

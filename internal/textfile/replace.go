@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -21,4 +22,15 @@ func Replace(path string, content []byte) error {
 		return os.Rename(draft, path)
 	}
 	return atomic.WriteFile(target, bytes.NewReader(content))
+}
+
+// WriteWhole is os.WriteFile, but removes a file that it could not write to its end, as on a full disk.
+func WriteWhole(path string, content []byte, mode os.FileMode) error {
+	err := os.WriteFile(path, content, mode)
+	if failure, ok := errors.AsType[*os.PathError](err); ok && failure.Op != "open" {
+		if info, statErr := os.Lstat(path); statErr == nil && info.Mode().IsRegular() {
+			_ = os.Remove(path)
+		}
+	}
+	return err
 }
