@@ -19,7 +19,7 @@ import (
 	"github.com/engine/engine/internal/desk"
 )
 
-// helloLimit is how long the process may take to answer before it counts as hung, and is replaced.
+// helloLimit is how long the process may be silent before it counts as hung, and is replaced.
 const helloLimit = 10 * time.Second
 
 var errNotRunning = errors.New("the session's background process is not running")
@@ -31,13 +31,26 @@ type link struct {
 	status  Status
 }
 
+// watched fails a read after helloLimit of silence. A process that is at work keeps sending blanks.
+type watched struct{ net.Conn }
+
+func (w watched) Read(p []byte) (n int, err error) {
+	for range 2 { // one deadline may pass while this process is suspended
+		_ = w.SetReadDeadline(time.Now().Add(helloLimit / 2))
+		if n, err = w.Conn.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
+			break
+		}
+	}
+	return n, err
+}
+
 // greet connects. It ends a process of another build, or a hung one, and reports that as not running.
 func greet(socket string, greeting hello) (*link, error) {
 	conn, err := net.Dial("unix", socket)
 	if err != nil {
 		return nil, errNotRunning
 	}
-	l := &link{conn: conn, decoder: json.NewDecoder(conn)}
+	l := &link{conn: conn, decoder: json.NewDecoder(watched{conn})}
 	pid, err := peerOf(conn)
 	if err == nil {
 		greeting.Build, err = build()
@@ -46,14 +59,14 @@ func greet(socket string, greeting hello) (*link, error) {
 		conn.Close()
 		return nil, err
 	}
-	_ = conn.SetDeadline(time.Now().Add(helloLimit))
+	_ = conn.SetWriteDeadline(time.Now().Add(helloLimit))
 	signal := syscall.SIGTERM
 	if runsThisBinary(pid) { // no secret goes to any other
 		if err = json.NewEncoder(conn).Encode(greeting); err == nil {
 			err = l.decoder.Decode(&l.status)
 		}
 		if err == nil && l.status.Build == greeting.Build {
-			return l, conn.SetDeadline(time.Time{})
+			return l, nil
 		}
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			signal = syscall.SIGKILL
@@ -111,6 +124,7 @@ func (r *remote) Do(ctx context.Context, request desk.Request) (json.RawMessage,
 	conn := r.link.conn
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	var answer reply
+	_ = conn.SetWriteDeadline(time.Now().Add(helloLimit))
 	err := json.NewEncoder(conn).Encode(request)
 	if err == nil {
 		err = r.link.decoder.Decode(&answer)
@@ -118,7 +132,7 @@ func (r *remote) Do(ctx context.Context, request desk.Request) (json.RawMessage,
 	if err != nil {
 		conn.Close()
 		r.link = nil
-		failure := action.Break("no_session", "the session's background process ended during %s; the next command starts a new one", request.Action)
+		failure := action.Break("no_session", "the session's background process ended or hung during %s; the next command starts a new one", request.Action)
 		if failure.MayHaveActed = true; ctx.Err() != nil {
 			failure.Message = context.Cause(ctx).Error()
 		}

@@ -23,10 +23,11 @@ import (
 )
 
 type server struct {
-	build  string
-	stop   context.CancelFunc
-	idle   *time.Timer
-	headed atomic.Bool
+	build   string
+	crashed bool // the process before this one
+	stop    context.CancelFunc
+	idle    *time.Timer
+	headed  atomic.Bool
 
 	turn    sync.Mutex // held by the connection that has the desk
 	vault   *secret.Vault
@@ -44,12 +45,12 @@ func Serve(socket string) error {
 		return err
 	}
 	defer lock.Close()
-	_ = os.Remove(socket) // left by a crash
+	crashed := os.Remove(socket) == nil // any other end removes it
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
 		return err
 	}
-	s := &server{stop: stop, idle: time.AfterFunc(DefaultIdle, stop), vault: secret.NewVault(nil)}
+	s := &server{stop: stop, crashed: crashed, idle: time.AfterFunc(DefaultIdle, stop), vault: secret.NewVault(nil)}
 	if s.build, err = build(); err != nil {
 		return err
 	}
@@ -105,6 +106,7 @@ func (s *server) serve(ctx context.Context, conn net.Conn) {
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	go beat(ctx, conn)
 	requests := make(chan desk.Request)
 	go func() {
 		defer cancel()
@@ -139,6 +141,18 @@ func (s *server) serve(ctx context.Context, conn net.Conn) {
 	}
 }
 
+// beat shows a waiting caller that the process lives. JSON allows the blanks between replies.
+func beat(ctx context.Context, conn net.Conn) {
+	for tick := time.Tick(helloLimit / 10); ; {
+		select {
+		case <-tick:
+			_, _ = conn.Write([]byte(" "))
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // adopt takes the caller's secrets and browser settings. Other settings need a
 // new browser, which gets the old one's sign-in state, page and notes.
 func (s *server) adopt(ctx context.Context, settings Settings) error {
@@ -149,7 +163,7 @@ func (s *server) adopt(ctx context.Context, settings Settings) error {
 		return nil
 	}
 	next := browser.New(config, s.vault)
-	session := next.NewSession(browser.SessionOptions{})
+	session := next.NewSession(browser.SessionOptions{Lost: s.crashed && s.browser == nil})
 	if s.browser == nil {
 		s.desk = desk.NewLocal(session)
 	} else {

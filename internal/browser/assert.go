@@ -39,6 +39,9 @@ func (s *Session) assert(ctx context.Context, timing web.Timing, c claim) (strin
 			if err == nil {
 				holds, actual = c.judge(v)
 			}
+			if holds && timing.At == "" && v.URL == "about:blank" && len(v.Items) == 0 { // where everything is absent
+				err = action.Break("no_page", "no page is open, so nothing can be asserted; open one first")
+			}
 			return actual, err
 		})
 		switch {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -88,7 +89,22 @@ func (b *Browser) connect(ctx context.Context) (*link, error) {
 		return nil, err
 	}
 	b.link = l
+	go l.watch()
 	return l, nil
+}
+
+// watch ends a browser that has stopped answering, so that calls fail and the next open gets a new one.
+func (l *link) watch() {
+	for tick := time.Tick(answerCap / 15); ; {
+		select {
+		case <-l.conn.Closed():
+			return
+		case <-tick:
+			hung := time.AfterFunc(answerCap, l.close)
+			_ = l.root.Call(context.Background(), proto.BrowserGetVersion{}, nil)
+			hung.Stop()
+		}
+	}
 }
 
 func (b *Browser) start(ctx context.Context) (cdp.Transport, *chrome.Process, error) {

@@ -97,4 +97,6 @@ type SessionOptions struct {
 	AllowedOrigins []string
 	// ReadOnly blocks every request but GET, HEAD and OPTIONS.
 	ReadOnly bool
+	// Lost says that the session takes the place of one that crashed. Its actions break until it opens a page.
+	Lost bool
 }

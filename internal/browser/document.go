@@ -126,6 +126,9 @@ func (s *Session) element(ref string) (element, error) {
 
 // topDocument gives the current tab's document once no navigation is under way.
 func (s *Session) topDocument(ctx context.Context) (*document, error) {
+	if s.lost {
+		return nil, errLost()
+	}
 	var t *tab
 	var doc *document
 	var crashed bool

@@ -53,6 +53,9 @@ func (s *Session) admit(ctx context.Context, address string) (string, error) {
 	if t := s.current(); t != nil && strings.HasPrefix(address, "/") && secret.Origin(t.url) != "" {
 		address = secret.Origin(t.url) + address
 	}
+	if s.lost && strings.HasPrefix(address, "/") {
+		return "", errLost()
+	}
 	if parsed, err := url.Parse(address); err != nil || !strings.Contains(address, ":/") && (parsed.Scheme == "" || !slices.Contains(opaqueSchemes, parsed.Scheme)) {
 		return "", action.Fail("bad_url", "%q is not a URL; write it like https://example.com/page", address)
 	}
@@ -76,6 +79,7 @@ var opaqueSchemes = []string{"about", "data", "javascript", "file", "mailto"}
 
 // load shows a URL in the current tab, or in a new one if that has crashed.
 func (s *Session) load(ctx context.Context, address string) (web.Outcome, error) {
+	s.lost = false
 	if _, err := s.liveTab(); err != nil {
 		s.locked(func() {
 			if t := s.current(); t != nil {

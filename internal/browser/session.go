@@ -29,6 +29,7 @@ type Session struct {
 	turn        chan struct{}
 	lastView    *view // the latest read of the viewport
 	checkpoints checkpoints
+	lost        bool // the pages went with a browser, and none has been opened since
 
 	// mu guards the rest, and all tabs, frames and documents. Events take it on
 	// the connection's reader, so it is never held while waiting for the browser.
@@ -63,7 +64,7 @@ func (b *Browser) NewSession(options SessionOptions) *Session {
 		browser: b, config: b.config, vault: b.vault,
 		turn: make(chan struct{}, 1), wakeup: make(chan struct{}),
 		origins:  slices.Concat(b.config.AllowedOrigins, options.AllowedOrigins),
-		readOnly: options.ReadOnly, visited: map[string]bool{}, downloads: map[string]string{},
+		readOnly: options.ReadOnly, lost: options.Lost, visited: map[string]bool{}, downloads: map[string]string{},
 	}
 }
 
@@ -178,10 +179,17 @@ func inTurn[T any](ctx context.Context, s *Session, fn func(context.Context) (T,
 	case <-ctx.Done():
 		return result, context.Cause(ctx)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, s.config.NavigationCap+2*s.config.SettleCap+answerCap, errUnresponsive)
+	bounded, cancel := context.WithTimeoutCause(ctx, s.config.NavigationCap+2*s.config.SettleCap+answerCap, errUnresponsive)
 	defer cancel()
-	if err = s.ready(ctx); err == nil {
-		result, err = fn(ctx)
+	if err = s.ready(bounded); err != nil {
+		return result, s.explain(err)
+	}
+	result, err = fn(bounded)
+	// A browser that has died or hangs can look like a page that misbehaves.
+	if err != nil && errors.Is(s.callBrowser(ctx, proto.BrowserGetVersion{}, nil), cdp.ErrClosed) {
+		failure := action.Classify(s.explain(cdp.ErrClosed))
+		failure.MayHaveActed = action.Classify(err).MayHaveActed
+		return result, failure
 	}
 	return result, s.explain(err)
 }
@@ -198,7 +206,7 @@ func (s *Session) explain(err error) error {
 	case s.closed:
 		return errSessionClosed()
 	case errors.Is(err, cdp.ErrClosed):
-		return action.Break("browser_closed", "the browser ended unexpectedly; the next browser.open starts a new one")
+		return errLost()
 	case errors.Is(err, errUnresponsive) && t != nil:
 		t.crash()
 		return action.Break("unresponsive", "the page does not answer; browser.reload or browser.open replaces its tab")
@@ -214,6 +222,10 @@ func errSessionClosed() error {
 	return action.Break("browser_closed", "the browser session has been closed")
 }
 
+func errLost() error {
+	return action.Break("browser_closed", "the browser ended unexpectedly or hung, and its pages are gone; open a full URL to start anew")
+}
+
 func errCrashed() error {
 	return action.Break("tab_crashed", "the tab crashed; browser.reload or browser.open replaces it")
 }
@@ -224,6 +236,7 @@ func (s *Session) ready(ctx context.Context) error {
 	s.locked(func() {
 		if s.link != nil && !s.link.alive() {
 			s.dispose()
+			s.lost = true
 		}
 		closed, linked, hasTab = s.closed, s.link != nil, len(s.tabs) > 0
 	})

@@ -64,6 +64,8 @@ func (s *Session) liveTab() (*tab, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch t := s.current(); {
+	case s.lost:
+		return nil, errLost()
 	case t == nil:
 		return nil, cdp.ErrDetached
 	case t.crashed:
