@@ -23,6 +23,17 @@ var errNoLogprobs = &gate.Failure{
 	Err:   errors.New("the reply has no log-probabilities; use a host and a model that give top_logprobs and answer without thinking first"),
 }
 
+// errNoText is no fault of the host's: Ollama lists no probabilities for a token that it cannot show.
+var errNoText = &gate.Failure{
+	Fault: gate.FaultOfRequest,
+	Err:   errors.New("the model's first token was no text, so it has no probabilities: the model ended at once, began to think, or gave part of a character"),
+}
+
+// message is what the model said.
+type message struct {
+	Content string `json:"content"`
+}
+
 // position is a generated token, with the likeliest tokens for its place.
 type position struct {
 	Top []candidate `json:"top_logprobs"`
@@ -34,8 +45,11 @@ type candidate struct {
 }
 
 // pickFrom reads the first token's distribution, and scales it so that the labels share all of it.
-func pickFrom(generated []position, q wire.Question) ([]gate.Pick, error) {
+func pickFrom(said *message, generated []position, q wire.Question) ([]gate.Pick, error) {
 	if len(generated) == 0 || len(generated[0].Top) == 0 {
+		if said != nil && strings.Trim(said.Content, "\ufffd") == "" {
+			return nil, errNoText
+		}
 		return nil, errNoLogprobs
 	}
 	shares, unseen, err := weigh(generated[0].Top, labelsOf(q))

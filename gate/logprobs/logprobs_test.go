@@ -125,3 +125,18 @@ func TestOllamaIsRecognisedAndAskedNotToCut(t *testing.T) {
 		t.Errorf("got %q", routes)
 	}
 }
+
+func TestAFirstTokenThatIsNoTextNeverPausesTheModel(t *testing.T) {
+	for content, requests := range map[string]int{"": 1, "\ufffd": 1, "A": 0} {
+		host := httptest.NewServer(http.HandlerFunc(modeltest.JSON(200, map[string]any{"message": map[string]string{"content": content}, "done": true})))
+		defer host.Close()
+		g := gateAt(host.URL+"/v1", "m", logprobs.Ollama)
+		var got gate.Outcome
+		for range 5 {
+			got = g.Decide(t.Context(), gate.Decision{Questions: []gate.Question{tone}})
+		}
+		if got.Reason != gate.RequestFailed || got.Requests != requests || strings.Contains(got.Err.Error(), "was no text") != (requests == 1) {
+			t.Errorf("%q: got %+v", content, got)
+		}
+	}
+}

@@ -44,6 +44,7 @@ func decodeCompletion(body []byte, questions []wire.Question) (reply gate.Reply,
 		Model       string `json:"model"`
 		Fingerprint string `json:"system_fingerprint"`
 		Choices     []struct {
+			Message  *message `json:"message"`
 			Logprobs struct {
 				Content []position `json:"content"`
 			} `json:"logprobs"`
@@ -66,7 +67,7 @@ func decodeCompletion(body []byte, questions []wire.Question) (reply gate.Reply,
 	case len(r.Choices) == 0:
 		return reply, wire.NoAnswers(body)
 	}
-	reply.Picks, err = pickFrom(r.Choices[0].Logprobs.Content, questions[0])
+	reply.Picks, err = pickFrom(r.Choices[0].Message, r.Choices[0].Logprobs.Content, questions[0])
 	return reply, err
 }
 
@@ -80,6 +81,7 @@ func encodeOllama(model string, state []byte, questions []wire.Question) any {
 func decodeOllama(body []byte, questions []wire.Question) (reply gate.Reply, err error) {
 	var r struct {
 		Model        string     `json:"model"`
+		Message      *message   `json:"message"`
 		Logprobs     []position `json:"logprobs"`
 		PromptTokens int        `json:"prompt_eval_count"`
 	}
@@ -87,6 +89,6 @@ func decodeOllama(body []byte, questions []wire.Question) (reply gate.Reply, err
 		return reply, err
 	}
 	reply.Version, reply.Tokens = r.Model, r.PromptTokens
-	reply.Picks, err = pickFrom(r.Logprobs, questions[0])
+	reply.Picks, err = pickFrom(r.Message, r.Logprobs, questions[0])
 	return reply, err
 }
