@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"strconv"
 
 	openai "github.com/sashabaranov/go-openai"
 	"go.opentelemetry.io/otel"
@@ -25,7 +26,7 @@ func (m Model) startSpan(ctx context.Context, request llm.Request) (context.Cont
 			attribute.String("gen_ai.request.model", m.Model),
 		))
 	if address, err := url.Parse(m.URL); err == nil {
-		span.SetAttributes(attribute.String("server.address", address.Hostname()))
+		span.SetAttributes(attribute.String("server.address", address.Hostname()), attribute.Int("server.port", portOf(address)))
 	}
 	if request.MaxTokens > 0 {
 		span.SetAttributes(attribute.Int("gen_ai.request.max_tokens", request.MaxTokens))
@@ -34,6 +35,11 @@ func (m Model) startSpan(ctx context.Context, request llm.Request) (context.Cont
 		span.SetAttributes(attribute.String("gen_ai.output.type", "json"))
 	}
 	return ctx, span
+}
+
+func portOf(address *url.URL) int {
+	port, _ := strconv.Atoi(address.Port())
+	return cmp.Or(port, map[string]int{"http": 80, "https": 443}[address.Scheme])
 }
 
 func endSpan(span trace.Span, response *openai.ChatCompletionResponse, err error) {
