@@ -33,11 +33,16 @@ flow "stock" {
 }`
 
 func compile(config string, flows ...string) (*dsl.Program, dsl.Problems) {
+	return compileWithTests(config, nil, flows...)
+}
+
+func compileWithTests(config string, tests []dsl.File, flows ...string) (*dsl.Program, dsl.Problems) {
 	control := cty.Object(map[string]cty.Type{"ref": cty.String, "name": cty.String, "ops": cty.List(cty.String)})
 	page := cty.Object(map[string]cty.Type{"title": cty.String, "controls": cty.List(control)})
 	guidance := cty.ObjectWithOptionalAttrs(map[string]cty.Type{"guidance": cty.String}, []string{"guidance"})
 	sources := dsl.Sources{
 		Files: []dsl.File{{Name: "built-in.hcl", Content: []byte(builtIns), Origin: dsl.BuiltIn}},
+		Tests: tests,
 		Types: map[string]cty.Type{"browser.page": page, "browser.control": control},
 		Actions: []*dsl.Action{
 			{Name: "browser.read", Result: page, ReadOnly: true},
@@ -97,17 +102,49 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
+const testOfStock = `
+test "stock" {
+  run    = decision.stock
+  inputs = { text = "a" }
+}`
+
+// The text stands in turn for the settings, a flow file and a test file.
 func FuzzCompile(f *testing.F) {
 	files, _ := filepath.Glob("testdata/*/*.hcl")
-	for _, file := range files {
+	tests, _ := filepath.Glob("../examples/*/tests/*.hcl")
+	for _, file := range append(files, tests...) {
 		content, _ := os.ReadFile(file)
 		f.Add(string(content))
 	}
+	f.Add(testOfStock)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, sources := range [][2]string{{text, ""}, {"", text}} {
-			if program, problems := compile(sources[0], sources[1]); program == nil && len(problems) == 0 {
+		for _, sources := range [][3]string{{text, "", ""}, {"", text, ""}, {"", "", text}} {
+			program, problems := compileWithTests(sources[0], []dsl.File{{Name: "a.test.hcl", Content: []byte(sources[2])}}, sources[1])
+			if program == nil && len(problems) == 0 {
 				t.Fatal("neither a program nor a problem")
 			}
+			if program != nil {
+				problems = append(problems, program.Warnings([]dsl.ModelLimits{{Name: "match", WordsOnly: true}, {Name: "small", MaxOptions: 3, MaxQuestions: 1}})...)
+			}
+			if len(problems) > 0 && problems.Error() == "" {
+				t.Fatal("the problems have no text")
+			}
 		}
+		checkFormat(t, text)
 	})
+}
+
+// checkFormat checks that formatting is stable, and neither mends nor breaks a flow file.
+func checkFormat(t *testing.T, text string) {
+	once, problems := dsl.Format(dsl.File{Name: "a.hcl", Content: []byte(text)})
+	if len(problems) > 0 {
+		return
+	}
+	if twice, problems := dsl.Format(dsl.File{Name: "a.hcl", Content: once}); string(twice) != string(once) {
+		t.Fatalf("%q became %q: %v", once, twice, problems)
+	}
+	_, before := compile("", text)
+	if _, after := compile("", string(once)); len(after) != len(before) {
+		t.Fatalf("before:\n%v\nafter:\n%v", before, after)
+	}
 }

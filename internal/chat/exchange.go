@@ -31,9 +31,11 @@ func (m Model) exchange(caller context.Context, request llm.Request) (reply llm.
 
 	via := &courier{host: m.host()}
 	response, err = via.send(ctx, wire)
+	usage := &response.Usage
+	usage.PromptTokens, usage.CompletionTokens = max(0, usage.PromptTokens), max(0, usage.CompletionTokens) // or they would stretch a budget
 	meter := meterOf(ctx)
-	meter.InputTokens.Add(int64(response.Usage.PromptTokens))
-	meter.OutputTokens.Add(int64(response.Usage.CompletionTokens))
+	meter.InputTokens.Add(int64(usage.PromptTokens))
+	meter.OutputTokens.Add(int64(usage.CompletionTokens))
 
 	failure, fromHost := errors.AsType[*modelhttp.Error](err)
 	switch {
