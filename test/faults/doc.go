@@ -1,0 +1,2 @@
+// Package faults tests that the engine's binary survives failures of what it depends on. Run it with make test-faults.
+package faults
