@@ -106,7 +106,7 @@ func RunPlans(ctx context.Context, dir string, options Options, plans Plans) (*r
 	}
 	export := playwright.Export{Dir: plans.Playwright, Site: secret.Origin(work.Site), Secrets: project.secretVariables()}
 	if err == nil && export.Dir != "" {
-		err = export.Prepare(work.Files())
+		err = export.Prepare(work.Files(), work.Unselected())
 	}
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func parse(content []byte, report *textfile.Report) entry {
 	if !ok {
 		return e
 	}
-	report.WarnOfConfigVariables(text)
+	report.WarnOfUnknownVariables(text)
 	lineAt := func(offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 	start := len(opening.FindString(text))
 	if start == 0 {

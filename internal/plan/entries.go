@@ -1,6 +1,16 @@
 package plan
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	emphasised = regexp.MustCompile(`^[*_].*[*_]$`)
+	// outcomeInStep finds the label in "Click Save -> Expected: it is saved".
+	outcomeInStep = regexp.MustCompile(`(?i)(?:\s*(?:-+>|=>|[→⇒—–|,;])\s*|\s+(?:- )?)[*_]*expected(?: (?:result|outcome)s?)?[*_]*:[*_]*\s+`)
+)
 
 // entry is a step or an outcome.
 type entry struct {
@@ -21,6 +31,8 @@ func (b *body) addToList(current, next block) {
 		b.addEntry(about, current)
 	case current.kind == code:
 		b.report.Fail(current.line, `a code fence cannot stand for the %s list; write each entry on a line that starts with "- "`, about)
+	case b.hasItems && about == expected && next.kind == item && !isLeadIn && current.kind == prose && emphasised.MatchString(current.text):
+		b.report.Fail(current.line, `the list after this line would join the outcomes above; make the line a heading if it starts a scenario, or end it with a colon`)
 	case current.kind == heading && next.kind == item && !isLeadIn:
 		b.open = nil
 		b.note(current.line, current.text)
@@ -56,6 +68,20 @@ func (b *body) addEntry(about topic, current block) {
 		}
 		b.open = &entry{line: current.line, depth: current.depth, isItem: current.kind == item, lines: []string{current.text}}
 		b.entries[about] = append(b.entries[about], b.open)
+	}
+}
+
+// splitOffOutcomes moves an outcome that stands on its step's line to the outcomes.
+func (b *body) splitOffOutcomes() {
+	for _, step := range b.entries[steps] {
+		text := strings.Join(step.lines, " ")
+		at := outcomeInStep.FindStringIndex(text)
+		if at == nil || (strings.Count(text[:at[0]], `"`)+strings.Count(text[:at[0]], "`"))%2 == 1 {
+			continue
+		}
+		step.lines = []string{text[:at[0]]}
+		b.entries[expected] = append(b.entries[expected], &entry{line: step.line, depth: step.depth, lines: []string{text[at[1]:]}})
+		slices.SortStableFunc(b.entries[expected], func(a, b *entry) int { return a.line - b.line })
 	}
 }
 

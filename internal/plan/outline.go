@@ -115,6 +115,7 @@ func (o *outline) addScenario(p part) {
 	blocks, afterwards := splitOffSuiteSections(p)
 	own.readMarker(p.marker)
 	own.read(blocks)
+	own.splitOffOutcomes()
 
 	s := Scenario{Title: titleText(p.title), Line: p.title.line, Priority: "normal", Steps: own.list(steps), Expected: own.list(expected)}
 	if s.Title == "" {

@@ -112,6 +112,9 @@ func (s *splitter) placeHeading(h block, rest []block) {
 		h.kind = prose
 		s.add(h)
 	case inSection:
+		if inScenario && s.section.label.topic == notes && len(own) > 0 && own[0].kind == item {
+			s.report.Warn(h.line, "%q is read as a part of the notes; if it is a scenario, give it Steps or Expected", plain(h.text))
+		}
 		s.add(h)
 	case inScenario && len(own) > 0 && own[0].kind != item && own[0].kind != heading:
 		s.report.Warn(h.line, "%q is not a section, so its text is read as notes; call it Steps, Expected or Notes", plain(h.text))

@@ -61,7 +61,7 @@ func Parse(name string, content []byte) (plans []Plan, warnings []string, err er
 	if !ok {
 		return nil, nil, report.Err()
 	}
-	report.WarnOfConfigVariables(text)
+	report.WarnOfUnknownVariables(text)
 	if blocks, ok := readBlocks(text, report); ok {
 		plans = assemble(splitAtTitles(blocks, report), report)
 	}

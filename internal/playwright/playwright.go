@@ -43,14 +43,21 @@ type Export struct {
 	Secrets map[string]string // the variable of each secret, by placeholder
 }
 
-// Prepare makes the folder, and fails if writing these plans' tests would replace somebody's own file.
-func (e Export) Prepare(plans []string) error {
+// Prepare makes the folder, and fails if writing these plans' tests would replace somebody's own file,
+// or drop the test of a scenario that the run leaves out. Those are given by plan.
+func (e Export) Prepare(plans []string, unselected map[string][]string) error {
 	if err := os.MkdirAll(e.Dir, 0o777); err != nil {
 		return fmt.Errorf("tests cannot be exported to %s: %w", e.Dir, err)
 	}
 	names := []string{supportName}
-	for _, name := range specNames(plans) {
+	for plan, name := range specNames(plans) {
 		names = append(names, name)
+		earlier, _ := textfile.Read(filepath.Join(e.Dir, name)) // mayWrite reports one that cannot be read
+		for _, title := range unselected[plan] {
+			if bytes.Contains(earlier, []byte("test("+literal(title))) {
+				return fmt.Errorf("the export would drop the test %q from %s, as the run leaves that scenario out; run the whole plan, or export to another folder", title, filepath.Join(e.Dir, name))
+			}
+		}
 	}
 	for _, name := range names {
 		if !e.mayWrite(name) {

@@ -13,6 +13,15 @@ import (
 // Files lists the plans' files, whatever is selected.
 func (w *Work) Files() []string { return w.files }
 
+// Unselected gives the titles that the run leaves out of each file of which it runs a part.
+func (w *Work) Unselected() map[string][]string {
+	titles := map[string][]string{}
+	for _, p := range w.plans {
+		titles[p.File] = w.left[p.File]
+	}
+	return titles
+}
+
 // Tests gives the scenarios of the finished run as tests. Only one that passed gives a test that passes.
 func (r *Runner) Tests() (tests []playwright.Test) {
 	for _, p := range r.work.plans {

@@ -77,11 +77,13 @@ func (w *Work) ReadRecordings() error {
 	return errors.Join(problems...)
 }
 
-// PruneRecordings removes those of scenarios that their plan no longer has.
+// PruneRecordings removes those of scenarios that their plan no longer has, unless the run left out some of that plan.
 func (w *Work) PruneRecordings() error {
 	kept := map[string][]string{}
 	for at, file := range w.stored {
-		kept[at.file] = append(kept[at.file], file.path)
+		if w.left[at.file] == nil {
+			kept[at.file] = append(kept[at.file], file.path)
+		}
 	}
 	var problems []error
 	for file, paths := range kept {

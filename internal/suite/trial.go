@@ -1,8 +1,10 @@
 package suite
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 	"time"
 
@@ -93,7 +95,7 @@ func (t *trial) record(ctx context.Context, step qa.Step) {
 	t.update(report.Stepped, headline(step))
 }
 
-// screenshot returns nil if none can be had: the failure that it shows may be the browser's.
+// screenshot returns nil if it is the same as the last, or none can be had: the failure that it shows may be the browser's.
 func (t *trial) screenshot(ctx context.Context, final bool) []byte {
 	t.mu.Lock()
 	t.screenshots++
@@ -107,6 +109,17 @@ func (t *trial) screenshot(ctx context.Context, final bool) []byte {
 	var shot web.Screenshot
 	if raw, err := t.session.Do(ctx, desk.Request{Action: "browser.screenshot", Args: json.RawMessage("{}")}); err == nil {
 		_ = json.Unmarshal(raw, &shot)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, entry := range slices.Backward(t.result.Timeline) {
+		if entry.Step == nil || entry.Step.Screenshot == nil {
+			continue
+		}
+		if bytes.Equal(entry.Step.Screenshot, shot.PNG) {
+			return nil
+		}
+		break
 	}
 	return shot.PNG
 }

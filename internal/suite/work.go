@@ -20,6 +20,7 @@ import (
 	"github.com/engine/engine/internal/plan"
 	"github.com/engine/engine/internal/recording"
 	"github.com/engine/engine/internal/secret"
+	"github.com/engine/engine/internal/textfile"
 	"github.com/engine/engine/plugins/sdk/qa"
 	"github.com/engine/engine/report"
 )
@@ -32,7 +33,8 @@ type Work struct {
 	plans  []plan.Plan // every URL in them is absolute
 	files  []string
 	stored map[spot]*stored
-	shard  *report.Shard // nil for a whole run
+	shard  *report.Shard       // nil for a whole run
+	left   map[string][]string // the titles that are not selected, by file
 }
 
 // Load reads plans, or folders of them, and the knowledge folder. It reports all their mistakes at once.
@@ -122,12 +124,10 @@ func (w *Work) resolve(base, written string) (string, error) {
 	return to.String(), nil
 }
 
-var variables = regexp.MustCompile(`\$\{\s*(?:(env|secret)\.([\w-]+)|marker)\s*\}`)
-
 // expand turns ${env.NAME} and ${secret.NAME} into placeholders, and ${marker} into the run's marker.
 func (o Order) expand(text string) string {
-	return variables.ReplaceAllStringFunc(text, func(variable string) string {
-		if name := variables.FindStringSubmatch(variable)[2]; name != "" {
+	return textfile.Variables.ReplaceAllStringFunc(text, func(variable string) string {
+		if name := textfile.Variables.FindStringSubmatch(variable)[2]; name != "" {
 			return secret.Placeholder(name)
 		}
 		return o.Marker
@@ -159,7 +159,7 @@ func (w *Work) named(kind string) []string {
 // Named lists the names that texts use with one kind of variable, env or secret.
 func Named(kind string, texts []string) []string {
 	names := map[string]bool{}
-	for _, groups := range variables.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
+	for _, groups := range textfile.Variables.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
 		if groups[1] == kind {
 			names[groups[2]] = true
 		}
@@ -201,7 +201,7 @@ func (w *Work) Check(program *dsl.Program, config *dsl.Config) error {
 func checkHook(program *dsl.Program, name string) error {
 	flow := program.Actions["flow."+name]
 	if flow == nil {
-		return fmt.Errorf("there is no flow %q. %s", name, dsl.Suggest(name, slices.Values(program.FlowNames())))
+		return fmt.Errorf("there is no flow %q. %s", name, cmp.Or(dsl.Suggest(name, slices.Values(program.FlowNames())), "Declare it in the project's flows/ folder."))
 	}
 	for _, param := range flow.Params {
 		if param.Required() && param.Name != "url" && param.Name != "marker" {
@@ -215,13 +215,18 @@ func checkHook(program *dsl.Program, name string) error {
 // Shards can be merged only if they were given the same settings.
 func (w *Work) Select(grep *regexp.Regexp, shard, shards int, settings string) {
 	var matched []string
-	for i := range w.plans {
-		w.plans[i].Scenarios = slices.DeleteFunc(w.plans[i].Scenarios, func(s plan.Scenario) bool {
-			if grep != nil && !grep.MatchString(s.Title) {
-				return true
+	w.left = map[string][]string{}
+	for i, p := range w.plans {
+		w.plans[i].Scenarios = slices.DeleteFunc(p.Scenarios, func(s plan.Scenario) bool {
+			selected := grep == nil || grep.MatchString(s.Title)
+			if selected {
+				matched = append(matched, w.fingerprint(s))
+				selected = shards == 0 || (len(matched)-1)%shards == shard-1
 			}
-			matched = append(matched, w.fingerprint(s))
-			return shards > 0 && (len(matched)-1)%shards != shard-1
+			if !selected {
+				w.left[p.File] = append(w.left[p.File], s.Title)
+			}
+			return !selected
 		})
 	}
 	if shards > 0 {

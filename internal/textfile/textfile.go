@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -102,11 +103,18 @@ func (r *Report) list(findings []finding) (lines []string) {
 	return lines
 }
 
-// WarnOfConfigVariables records each line that uses Explorbot's ${config.NAME}, which has no value here.
-func (r *Report) WarnOfConfigVariables(text string) {
+// Variables finds ${marker}, and ${env.NAME} and ${secret.NAME} with their kind and name as groups.
+var Variables = regexp.MustCompile(`\$\{\s*(?:(env|secret)\.([\w-]+)|marker)\s*\}`)
+
+var anyVariable = regexp.MustCompile(`\$\{\s*[\w.-]+\s*\}`)
+
+// WarnOfUnknownVariables records each line with a variable that has no value, such as Explorbot's ${config.NAME}.
+func (r *Report) WarnOfUnknownVariables(text string) {
 	for i, line := range strings.Split(text, "\n") {
 		if strings.Contains(line, "${config.") {
 			r.Warn(i+1, "${config.…} is not replaced; write the value itself, or ${env.NAME} for a secret")
+		} else if unknown := anyVariable.FindString(Variables.ReplaceAllString(line, "")); unknown != "" {
+			r.Warn(i+1, "%s is not replaced; the variables are ${marker}, ${env.NAME} and ${secret.NAME}", unknown)
 		}
 	}
 }
