@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -42,9 +43,14 @@ type Entry struct {
 	Result  json.RawMessage `json:"result"`
 }
 
-// Append adds a command to the log.
+// typedText finds the text of an instruction such as `type "x" into Password`, also inside a JSON string.
+var typedText = regexp.MustCompile(`(?i)\b(type|enter) (?:[^"\\]|\\.)+ (in|into) `)
+
+// Append adds a command to the log. It leaves out what instructions say to type, which may be a password.
 func (b Book) Append(entry Entry) error {
 	entry.Version, entry.Time = version, time.Now()
+	const without = "$1 … $2 "
+	entry.Inputs, entry.Message = typedText.ReplaceAll(entry.Inputs, []byte(without)), typedText.ReplaceAllString(entry.Message, without)
 	line, err := json.Marshal(entry)
 	if err != nil {
 		return err

@@ -63,3 +63,10 @@ func TestAHeaderThatAServerMisreadsIsMasked(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestASecretThatIsCutShortIsMasked(t *testing.T) {
+	v := NewVault([]Secret{{Name: "a", Value: "Tr0ub4dor &horse/99"}, {Name: "b", Value: "password123"}})
+	if got := v.Mask("Tr0ub4dor &h… is no password"); got != "{{secret:a}}… is no password" {
+		t.Error(got)
+	}
+}

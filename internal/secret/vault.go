@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -155,12 +156,29 @@ func formsOf(value string) []string {
 			derived = append(derived, inner, url.QueryEscape(inner))
 		}
 	}
+	forms = append(forms, beginningsOf(value)...)
 	return append(forms, slices.DeleteFunc(derived, func(form string) bool { return len(form) < shortestDerived })...)
 }
 
 func asLatin1(value string) string {
 	misread, _ := charmap.ISO8859_1.NewDecoder().String(value) // it has every byte
 	return misread
+}
+
+// beginningsOf lists what a page shows of a value that it cuts short. It leaves out what
+// ordinary text may have too: a short beginning, a plain word, and the start of a URL.
+func beginningsOf(value string) (beginnings []string) {
+	const shortest, alwaysTelling, longest = 8, 12, 256
+	if strings.Contains(value, "://") {
+		return nil
+	}
+	for end := range value[:min(len(value), longest)] {
+		part := strings.TrimSpace(value[:end])
+		if len(part) >= max(shortest, min(len(value)/2, alwaysTelling)) && strings.ContainsFunc(part, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			beginnings = append(beginnings, part, strings.ToUpper(part), strings.ToLower(part))
+		}
+	}
+	return beginnings
 }
 
 // percentEncode escapes every byte but ASCII letters, digits and those in keep.
