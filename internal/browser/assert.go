@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 type claim struct {
 	expected string
 	needs    outlineRequest
+	locator  web.Locator
 	judge    func(*view) (holds bool, actual string)
 }
 
@@ -37,10 +39,15 @@ func (s *Session) assert(ctx context.Context, timing web.Timing, c claim) (strin
 				v, err = s.look(ctx, c.needs)
 			}
 			if err == nil {
+				err = v.checkRole(c.locator)
+			}
+			if err == nil {
 				holds, actual = c.judge(v)
 			}
-			if holds && timing.At == "" && v.URL == "about:blank" && len(v.Items) == 0 { // where everything is absent
-				err = action.Break("no_page", "no page is open, so nothing can be asserted; open one first")
+			if holds && timing.At == "" && v.isBlank() { // where everything is absent
+				err = action.Break("no_page", noPage)
+			} else if err == nil && v.isBlank() {
+				actual = noPage
 			}
 			return actual, err
 		})
@@ -68,6 +75,17 @@ func (v *view) gaps() string {
 	return ""
 }
 
+// void is like gaps, and also covers the pages from which anything is absent.
+func (v *view) void() string {
+	switch {
+	case strings.HasPrefix(v.URL, "chrome-error:"):
+		return "the page did not load"
+	case v.Status >= http.StatusInternalServerError:
+		return fmt.Sprintf("the page is an error, HTTP %d", v.Status)
+	}
+	return v.gaps()
+}
+
 func (s *Session) assertText(ctx context.Context, args web.AssertTextArgs) (string, error) {
 	wanted := fold(args.Text)
 	if wanted == "" {
@@ -80,14 +98,14 @@ func (s *Session) assertText(ctx context.Context, args web.AssertTextArgs) (stri
 	if place := strings.TrimSpace(args.CSS + " " + args.Within); place != "" {
 		expected += fmt.Sprintf(" within %q", place)
 	}
-	return s.assert(ctx, args.Timing, claim{expected, outlineRequest{Whole: true, CSS: args.CSS}, func(v *view) (bool, string) {
+	return s.assert(ctx, args.Timing, claim{expected, outlineRequest{Whole: true, CSS: args.CSS}, web.Locator{}, func(v *view) (bool, string) {
 		texts := v.textsIn(args.CSS, args.Within)
 		if texts == nil {
 			return false, "there is no such container"
 		}
 		at := slices.IndexFunc(texts, func(text string) bool { return hasPhrase(fold(s.vault.Mask(text)), wanted) })
 		if at < 0 && args.Absent {
-			return v.gaps() == "", v.gaps()
+			return v.void() == "", v.void()
 		}
 		shown := strings.ReplaceAll(s.vault.Mask(texts[max(at, 0)]), "\n", " ")
 		return at >= 0 && !args.Absent, fmt.Sprintf("it shows %q", excerpt(shown, strings.Fields(wanted)[0], eventLimit))
@@ -115,7 +133,7 @@ func (v *view) textsIn(css, within string) []string {
 var knownStates = []string{
 	web.StateChecked, web.StateUnchecked, web.StateMixed, web.StateSelected, web.StatePressed, web.StateExpanded, web.StateCollapsed,
 	web.StateCurrent, web.StateDisabled, web.StateReadOnly, web.StateRequired, web.StateInvalid, web.StateBusy, web.StateFocused,
-	web.StatePassword, web.StateCovered,
+	web.StatePassword, web.StateUnlabelled, web.StateCovered,
 }
 
 func (s *Session) assertControl(ctx context.Context, args web.AssertControlArgs) (string, error) {
@@ -133,7 +151,7 @@ func (s *Session) assertControl(ctx context.Context, args web.AssertControlArgs)
 	if args.Value != nil {
 		expected += fmt.Sprintf(" with value %q", *args.Value)
 	}
-	return s.assert(ctx, args.Timing, claim{expected, outlineRequest{Whole: true, CSS: args.CSS}, func(v *view) (bool, string) {
+	return s.assert(ctx, args.Timing, claim{expected, outlineRequest{Whole: true, CSS: args.CSS}, args.Locator, func(v *view) (bool, string) {
 		var found []int
 		if args.Ref == "" {
 			found = v.locate(args.Locator)
@@ -167,9 +185,13 @@ func (s *Session) assertCount(ctx context.Context, args web.AssertCountArgs) (st
 		return "", err
 	}
 	expected := fmt.Sprintf("the count of %s is %d", describeLocator(args.Locator), args.Count)
-	return s.assert(ctx, args.Timing, claim{expected, outlineRequest{Whole: true, CSS: args.CSS}, func(v *view) (bool, string) {
+	return s.assert(ctx, args.Timing, claim{expected, outlineRequest{Whole: true, CSS: args.CSS}, args.Locator, func(v *view) (bool, string) {
 		found := v.locate(args.Locator)
-		return len(found) == args.Count && v.gaps() == "", cmp.Or(v.gaps(), v.describeMatches(found))
+		doubt := v.gaps()
+		if len(found) == 0 {
+			doubt = v.void()
+		}
+		return len(found) == args.Count && doubt == "", cmp.Or(doubt, v.describeMatches(found))
 	}})
 }
 

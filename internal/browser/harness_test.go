@@ -53,7 +53,12 @@ func serve(t testing.TB, pages map[string]string) *site {
 			return
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		if !found && r.URL.Path != "/slow" {
+		if strings.HasSuffix(r.URL.Path, ".bin") {
+			w.Header().Set("Content-Disposition", "attachment")
+		}
+		if r.URL.Path == "/broken" {
+			w.WriteHeader(http.StatusInternalServerError)
+		} else if !found && r.URL.Path != "/slow" {
 			w.WriteHeader(http.StatusNotFound)
 		}
 		fmt.Fprint(w, "<!doctype html>", page)

@@ -21,6 +21,12 @@ func (s *Session) locate(ctx context.Context, locator web.Locator) (web.Matches,
 	if err != nil {
 		return web.Matches{}, err
 	}
+	if v.isBlank() {
+		return web.Matches{}, action.Fail("no_page", noPage)
+	}
+	if err := v.checkRole(locator); err != nil {
+		return web.Matches{}, err
+	}
 	found := v.locate(locator)
 	matches := web.Matches{Count: len(found)}
 	for _, i := range found[:min(len(found), maxMatches)] {
@@ -36,6 +42,15 @@ func checkLocator(locator web.Locator) error {
 		return action.Invalid("a locator needs at least one of role, name, text, css and within")
 	}
 	return nil
+}
+
+// checkRole refuses a role that could match on no page, since its absence would always hold.
+func (v *view) checkRole(locator web.Locator) error {
+	role := strings.ToLower(locator.Role)
+	if role == "" || locator.CSS != "" || slices.Contains(v.Roles, role) || slices.ContainsFunc(v.Items, func(it item) bool { return it.Role == role }) {
+		return nil
+	}
+	return action.Invalid("%q is not a role that can be located; use css, or one of %s", locator.Role, strings.Join(v.Roles, ", "))
 }
 
 func describeLocator(locator web.Locator) string {

@@ -23,9 +23,13 @@ func (s *Session) open(ctx context.Context, args web.OpenArgs) (web.Page, error)
 	if err != nil {
 		return web.Page{}, err
 	}
+	before := s.shownDocument()
 	outcome, err := s.load(ctx, address)
 	// A Page has no fields for events, so those that matter most become notes.
 	page := outcome.Page
+	if len(outcome.Downloads) > 0 && s.shownDocument() == before {
+		page = web.Page{URL: address, Controls: []web.Control{}, Download: &outcome.Downloads[0]}
+	}
 	for _, dialog := range outcome.Dialogs {
 		answer := "dismissed"
 		if dialog.Accepted {
@@ -45,6 +49,16 @@ func (s *Session) open(ctx context.Context, args web.OpenArgs) (web.Page, error)
 	return page, err
 }
 
+// shownDocument is nil for a tab that has loaded nothing.
+func (s *Session) shownDocument() (doc *document) {
+	s.locked(func() {
+		if t := s.current(); t != nil && secret.Origin(t.url) != "" {
+			doc = t.main.doc
+		}
+	})
+	return doc
+}
+
 // admit gives the absolute URL that a caller may open, with its secrets filled in.
 func (s *Session) admit(ctx context.Context, address string) (string, error) {
 	s.mu.Lock()
@@ -55,6 +69,9 @@ func (s *Session) admit(ctx context.Context, address string) (string, error) {
 	}
 	if s.lost && strings.HasPrefix(address, "/") {
 		return "", errLost()
+	}
+	if strings.HasPrefix(address, "/") {
+		return "", action.Fail("bad_url", "the path %q has no site: %s", address, noPage)
 	}
 	if parsed, err := url.Parse(address); err != nil || !strings.Contains(address, ":/") && (parsed.Scheme == "" || !slices.Contains(opaqueSchemes, parsed.Scheme)) {
 		return "", action.Fail("bad_url", "%q is not a URL; write it like https://example.com/page", address)

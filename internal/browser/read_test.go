@@ -146,3 +146,46 @@ func TestAssertionsAndCheckpoints(t *testing.T) {
 	u.fails("assertion", "assert_message", args{"text": "Removed", "wait_ms": 0})
 	u.fails("invalid", "locate", args{"css": "li["})
 }
+
+func TestANumberMatchesOnlyWhole(t *testing.T) {
+	for _, test := range []struct {
+		text, phrase string
+		has          bool
+	}{
+		{"balance: -$42.00", "$42.00", false}, {"−$42.00", "42.00", false}, {"$-42", "42", false}, {"2.5", "5", false}, {"2.5", "2", false},
+		{"$1,000", "$1", false}, {"42.05", "42", false}, {"balance: -$42.00", "-$42.00", true}, {"$42.00", "$42", true},
+		{"mug - $42.00.", "$42.00", true}, {"order-12, 13", "12", true},
+	} {
+		if hasPhrase(test.text, test.phrase) != test.has {
+			t.Errorf("%+v", test)
+		}
+	}
+}
+
+func TestAMisspeltRoleIsRefused(t *testing.T) {
+	u := visit(t, `<button>Save</button>`)
+	has(t, u.fails("invalid", "assert_count", args{"role": "buton", "count": 0}).Message, "button")
+	call[string](u, "assert_count", args{"role": "dialog", "count": 0})
+}
+
+func TestAGuessedNameIsMarked(t *testing.T) {
+	u := visit(t, `<p>City <input id=c></p><label>Town <input></label>`)
+	if !u.control("City").Is(web.StateUnlabelled) || u.control("Town").Is(web.StateUnlabelled) {
+		t.Error(u.page.Listing())
+	}
+}
+
+func TestNothingIsAbsentFromAnErrorPage(t *testing.T) {
+	u := visit(t, `Milk`, "/broken", "Sorry")
+	u.open("/broken")
+	has(t, u.fails("assertion", "assert_text", args{"text": "Milk", "absent": true, "wait_ms": 0}).Message, "HTTP 500")
+	has(t, u.fails("assertion", "assert_count", args{"role": "row", "count": 0, "wait_ms": 0}).Message, "HTTP 500")
+}
+
+func TestOpeningAFileGivesNoPage(t *testing.T) {
+	u := visit(t, `<title>Home</title>Milk`, "/prices.bin", "content")
+	page := call[web.Page](u, "open", args{"url": "/prices.bin"})
+	if page.Download == nil || page.Download.Name != "prices.bin" || page.Title != "" || page.Status != 0 {
+		t.Errorf("%+v", page)
+	}
+}

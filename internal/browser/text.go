@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,7 +21,7 @@ func fold(text string) string {
 }
 
 // indexPhrase finds a folded phrase in folded text, or gives -1. A match does not
-// begin or end inside a word or number, so "row 25" is not in "row 250".
+// begin or end inside a word or number, so "row 25" is not in "row 250", nor "$42" in "-$42" or "$42.50".
 func indexPhrase(text, phrase string) int {
 	for from := 0; phrase != ""; {
 		i := strings.Index(text[from:], phrase)
@@ -28,7 +29,7 @@ func indexPhrase(text, phrase string) int {
 			break
 		}
 		start, end := from+i, from+i+len(phrase)
-		if !joins(text[:start], phrase) && !joins(phrase, text[end:]) {
+		if !joins(text[:start], phrase) && !joins(phrase, text[end:]) && !cutsNumber(text[:start], phrase, text[end:]) {
 			return start
 		}
 		from = start + 1
@@ -45,6 +46,18 @@ func joins(left, right string) bool {
 	b, _ := utf8.DecodeRuneInString(right)
 	spaced := func(r rune) bool { return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek) }
 	return unicode.IsDigit(a) && unicode.IsDigit(b) || spaced(a) && spaced(b)
+}
+
+// Each pattern spans the edge of a match, which a NUL marks.
+var (
+	numberBefore = regexp.MustCompile(`\d[.,]\x00\d|(?:^|[^\pL\pN])[-−]\p{Sc}?\x00\p{Sc}?\d`)
+	numberAfter  = regexp.MustCompile(`\d\x00[.,](?:[1-9]|0[1-9]|00\d)`) // 42 is 42.00
+)
+
+// cutsNumber reports whether a phrase leaves out the sign, the decimals or the thousands of a number at its edge.
+func cutsNumber(before, phrase, after string) bool {
+	const reach = 12
+	return numberBefore.MatchString(before[max(0, len(before)-reach):]+"\x00"+phrase) || numberAfter.MatchString(phrase+"\x00"+after[:min(len(after), reach)])
 }
 
 // preferring keeps the candidates that pass the first test that any of them passes.

@@ -85,6 +85,8 @@ type view struct {
 	Hosts []int
 	// Version is the top document's count of changes.
 	Version int
+	// Roles are those that a read of the whole page lists.
+	Roles []string
 
 	doc      *document
 	frames   int
@@ -101,6 +103,10 @@ func (v *view) end(i int) int {
 	}
 	return end
 }
+
+const noPage = "no page is open; the session is new, or its browser was restarted. Open a full URL first"
+
+func (v *view) isBlank() bool { return v.URL == "about:blank" && len(v.Items) == 0 }
 
 func (v *view) note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(v.notes, note) {
@@ -138,6 +144,9 @@ func (s *Session) complete(ctx context.Context, v *view, doc *document, request 
 	v.doc = doc
 	v.URL, v.Title, v.Heading = s.vault.Clip(v.URL, 2000), s.vault.Clip(v.Title, 200), s.vault.Clip(v.Heading, 200)
 	v.Items = s.expand(ctx, v, doc, v.Items, request, settleBy, 0)
+	if v.isBlank() {
+		v.note(noPage)
+	}
 	if v.Truncated {
 		v.note("the page is too large to read in full")
 	}

@@ -60,7 +60,10 @@ const SPACED = "[a-zÀ-ÖØ-öø-ɏͰ-ԯ]";
 const like = (character = "") => (/\d/.test(character) ? "\\d" : new RegExp(SPACED, "i").test(character) ? SPACED : "[]");
 
 export const part = (text: string) => new RegExp(words(text), "i");
-export const phrase = (text: string) => new RegExp(`(?<!${like(text.trim()[0])})${words(text)}(?!${like(text.trim().at(-1))})`, "i");
+const NO_NUMBER_BEFORE = "(?!(?<=\\d[.,])\\d|(?<=(?:^|\\W)[-−][$€£¥]?)[$€£¥]?\\d)";
+const NO_NUMBER_AFTER = "(?!(?<=\\d)[.,](?:[1-9]|0[1-9]|00\\d))";
+export const phrase = (text: string) =>
+  new RegExp(`(?<!${like(text.trim()[0])})${NO_NUMBER_BEFORE}${words(text)}${NO_NUMBER_AFTER}(?!${like(text.trim().at(-1))})`, "i");
 /** A whole name. The mark of a required field does not count. */
 const name = (text: string) => new RegExp(`^\\s*${words(text.replace(/\s*\*$/, ""))}${text.endsWith("…") ? "" : "\\s*\\*?\\s*$"}`, "i");
 /** The name of a control to use. A count in it, as in "Cart (2)", may be any: it is wrong while a bug is there. */

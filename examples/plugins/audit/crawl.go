@@ -103,7 +103,7 @@ func (c *crawler) load(ctx context.Context, target string) (to destination, err 
 	case code == "navigation_timeout":
 		to, err = destination{unchecked: err.Error()}, nil
 	case err != nil:
-	case isDownload(page):
+	case page.Download != nil:
 		to.about = "a file to download: " + target
 	default:
 		to, err = c.arrive(ctx, page)
@@ -161,11 +161,6 @@ func links(controls []web.Control) (found []link) {
 		}
 	}
 	return found
-}
-
-// isDownload reports whether an address gave a file, in which case the page is still the previous one.
-func isDownload(page web.Page) bool {
-	return slices.ContainsFunc(page.Notes, func(note string) bool { return strings.HasPrefix(note, "downloaded ") })
 }
 
 // address drops a URL's fragment.

@@ -19,7 +19,7 @@ func plugin() sdk.Plugin {
 		Flows:   flows,
 		Actions: []sdk.Action{
 			sdk.Define("crawl", "Audits the current page and those of its origin that safe links lead to.", crawl,
-				sdk.Calls("browser.open", "browser.read", "browser.locate", "browser.assert_text", "flow.safe_links", "audit.judge_link")),
+				sdk.Calls("browser.open", "browser.read", "browser.locate", "flow.safe_links", "audit.judge_link")),
 			sdk.Define("judge_link", "Asks the chat model whether a link's text tells where it leads.", judgeLink,
 				sdk.Calls("chat.complete")),
 		},

@@ -145,6 +145,9 @@ func (p *Process) LastWords() string {
 	log, _ := os.ReadFile(p.log)
 	lines := strings.Split(string(bytes.TrimSpace(log)), "\n")
 	words := strings.Join(lines[max(0, len(lines)-4):], "\n")
+	if bytes.Contains(log, []byte("Missing X server")) {
+		return "There is no display for its window. Run without --headed, or set DISPLAY."
+	}
 	if bytes.Contains(log, []byte("sandbox")) {
 		return fmt.Sprintf("%s\nIf this system cannot run Chromium's sandbox, set ENGINE_BROWSER_SANDBOX=false.", words)
 	}

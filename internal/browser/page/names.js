@@ -115,16 +115,12 @@ function transformed(text, transform) {
   return transform === "capitalize" ? text.replace(/(?<=^|\s)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
 }
 
-/** The name under which a control is listed. @param {Element} el @param {string} role */
+/** The name under which a control is listed, and whether it is a guess. @param {Element} el @param {string} role */
 export function nameOf(el, role) {
   const isInput = isField(el) || EMBEDDED.has(role) || TOGGLE_ROLES.has(role) || el instanceof HTMLInputElement;
-  const name =
-    (!CONTROL_ROLES.has(role) && !el.ariaLabel && textOf(el, NAME_LIMIT)) ||
-    tidy(accessibleName(el)) ||
-    (isInput ? "" : textOf(el, NAME_LIMIT) || iconName(el)) ||
-    nearbyText(el, TOGGLE_ROLES.has(role)) ||
-    (el.getAttribute("name") ?? "");
-  return bound(name, NAME_LIMIT);
+  const own = (!CONTROL_ROLES.has(role) && !el.ariaLabel && textOf(el, NAME_LIMIT)) || tidy(accessibleName(el)) || (isInput ? "" : textOf(el, NAME_LIMIT));
+  const name = own || (isInput ? "" : iconName(el)) || nearbyText(el, TOGGLE_ROLES.has(role)) || (el.getAttribute("name") ?? "");
+  return { name: bound(name, NAME_LIMIT), guessed: !own };
 }
 
 /** The name of a part of the page; "" unless its author gave one. @param {Element} el */

@@ -8,6 +8,7 @@ import { childrenNear, coverOf, hidesText, isBar, isCurtain, isPainted, mayReach
 import { changes, hasClickHandler, memo } from "./watch.js";
 
 const MAX_ITEMS = 150000;
+const LISTED_ROLES = [...CONTROL_ROLES, ...STRUCTURE_ROLES, "generic", "iframe", "scrollarea"];
 const MAX_HOSTS = 50;
 const MAX_TEXT = 200000;
 const HANDS = words("pointer move grab");
@@ -45,14 +46,14 @@ function isRowList(el) {
 /** Fills in what a control is. @param {Element} el @param {Item} item @param {Map<Element, string[]>} [containers] */
 export function describeControl(el, item, containers) {
   const role = roleOf(el) || "generic";
-  const name = nameOf(el, role);
+  const { name, guessed } = nameOf(el, role);
   const context = contextOf(el, name, containers);
   const id = numberControl(el, role, name, context);
   const ops = opsOf(el, role).concat(item.ops ?? []);
   const value = bound(valueOf(el, role), VALUE_LIMIT);
   return Object.assign(item, {
     control: true, id, former: formerID(el), role, name, value, ops, context: contextText(context.pieces),
-    href: hrefOf(el, role), states: statesOf(el, role), options: optionsOf(el),
+    href: hrefOf(el, role), states: statesOf(el, role).concat(guessed ? ["unlabelled"] : []), options: optionsOf(el),
   });
 }
 
@@ -288,6 +289,7 @@ export function outline(request) {
   return {
     url: location.href, title: bound(document.title, 200), heading: mainHeading(), status: navigation?.responseStatus ?? 0,
     hosts: walk.hosts, items: walk.items, unvisited: request.whole ? 0 : Math.max(0, total - listed), truncated: walk.items.length >= MAX_ITEMS, version: changes.version,
+    roles: request.whole ? LISTED_ROLES : undefined,
   };
 }
 

@@ -60,7 +60,7 @@ export function resolve(id) {
   const entry = /** @type {Entry} */ (entries.get(id));
   if (entry.plain) return el;
   const role = roleOf(el) || "generic";
-  const name = nameOf(el, role);
+  const { name } = nameOf(el, role);
   if (means(entry, el, role, name, contextOf(el, name))) return el;
   const change = name === entry.name ? "now belongs to another row" : `is now ${role} "${name}"`;
   throw new Refusal("stale", `was ${entry.role} "${entry.name}" and ${change}; read the page again`);

@@ -27,6 +27,9 @@ type Page struct {
 	// Notes say what else a reader should know: a wait that hit its cap, a frame
 	// that was not read, a dialog raised while the page loaded.
 	Notes []string `json:"notes"`
+	// Download is set if browser.open got a file instead of a page. The tab then
+	// stays as it was, and only URL and Notes are set besides.
+	Download *Download `json:"download,omitempty"`
 }
 
 // Control is one thing to click, fill in or scroll.
@@ -86,6 +89,8 @@ const (
 	StateBusy      = "busy"
 	StateFocused   = "focused"
 	StatePassword  = "password"
+	// StateUnlabelled marks a control with no accessible name. Its Name is a guess from its icon or the text nearby.
+	StateUnlabelled = "unlabelled"
 	// StateCovered appears only in Matches and snapshots; a Page leaves such controls out.
 	StateCovered = "covered"
 )
