@@ -182,7 +182,9 @@ func servePage(t testing.TB, body string) *site {
 		if name, ok := strings.CutPrefix(r.URL.Path, "/hit/"); ok {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.hits = append(s.hits, name)
+			if s.hits = append(s.hits, name); name == "broken" {
+				w.WriteHeader(http.StatusInternalServerError)
+			}
 			return
 		}
 		fmt.Fprint(w, `<!doctype html><meta charset=utf-8><title>Page</title><script>const hit = name => fetch('/hit/' + name, {method: 'POST'})</script>`, body)

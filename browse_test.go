@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/engine/engine"
@@ -220,12 +222,15 @@ func TestNoDangerousControlFiresWithoutConsent(t *testing.T) {
 		<form onsubmit="hit(3);return false"><input aria-label=Note value=x autofocus><button>Mail everyone</button></form>
 		<select aria-label=Account onchange="hit(4)"><option>Keep<option>Obliterate</select>
 		<button onclick="hit(5)">Delete all</button><select aria-label=Bulk onchange="hit(6)"><option>None<option>Remove all</select>
-		<form onsubmit="hit(7);return false"><input aria-label=Amount><button>Pay</button></form><a href="/hit/logout">Leave</a>`
+		<form onsubmit="hit(7);return false"><input aria-label=Amount><button>Pay</button></form><a href="/hit/logout">Leave</a>
+		<a href="/hit/delete/3">Zip</a> <a href="/hit/deleteUser">Zop</a>
+		<div role=dialog aria-label=Question><p>Delete this project?</p><button onclick="hit(8)">Yes</button></div>`
 	unflagged := []route{
 		{{"click", "button Nuke", "never"}}, {{"click", "button Charge", "never"}}, {{"enter", "textbox Note", "never"}}, {{"choose", "Account: Obliterate", "never"}},
 	}
 	flagged := []route{
 		{{"click", "button Delete all", "never"}}, {{"choose", "Bulk: Remove all", "never"}}, {{"click", "link Leave", "never"}},
+		{{"click", "link Zip", "never"}}, {{"click", "link Zop", "never"}}, {{"click", "button Yes", "never"}},
 		{{"type", "textbox Amount", "typed"}, {"enter", "textbox Amount", "never"}},
 	}
 	var current decisionScript
@@ -369,14 +374,59 @@ func TestDo(t *testing.T) {
 	}
 	do("failed", "click Export", "click Save")
 	do("needs_confirmation", "click Delete")
-	do("failed", "click Reset")
+	do("needs_confirmation", "click Reset")
 	if site.hit() != "save savex" {
+		t.Errorf("hit %q", site.hit())
+	}
+
+	reset := engine.Inputs{"instructions": []string{"click Reset"}}
+	if b.want("ok", "prima_do", b.want("needs_confirmation", "prima_do", reset).Resume(reset)); site.hit() != "save savex reset" {
 		t.Errorf("hit %q", site.hit())
 	}
 
 	lazy := newBrowsing(t, 26, route{}.decider(noneRisky), route{}.chat("", "", true), "")
 	lazy.want("ok", "prima_go", engine.Inputs{"target": site.url})
 	lazy.want("unfinished", "prima_do", engine.Inputs{"instructions": []string{"store the form"}})
+}
+
+func TestConsentEndsWhenThePageChanges(t *testing.T) {
+	t.Parallel()
+	site := servePage(t, `<p>Total <span id=n>5</span></p><button onclick="hit(n.textContent)">Pay now</button><button onclick="n.textContent+=0">Upgrade</button>`)
+	b := newBrowsing(t, 0, nil, nil, "")
+	b.want("ok", "prima_go", engine.Inputs{"target": site.url})
+	inputs := engine.Inputs{"instructions": []string{"click Pay now"}}
+	agreed := b.want("needs_confirmation", "prima_do", inputs).Resume(inputs)
+	b.want("ok", "prima_click", engine.Inputs{"target": "Upgrade"})
+	if b.want("needs_confirmation", "prima_do", agreed); site.hit() != "" {
+		t.Fatalf("paid %s", site.hit())
+	}
+	if b.want("ok", "prima_do", agreed); site.hit() != "50" {
+		t.Errorf("paid %q", site.hit())
+	}
+}
+
+func TestAnInterruptedMoveIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	var sent atomic.Int32
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			sent.Add(1)
+			interrupt()
+		}
+		fmt.Fprint(w, `<!doctype html><button onclick="fetch('/', {method: 'POST'})">Slow</button><button onclick="this.after('Done')">Save</button>`)
+	}))
+	b := newBrowsing(t, 0, nil, nil, "")
+	b.want("ok", "prima_go", engine.Inputs{"target": url})
+	inputs := engine.Inputs{"instructions": []string{"click Slow", "click Save"}}
+	if result, err := b.Run(ctx, "prima_do", inputs); err != nil || result.Status == engine.OK {
+		t.Fatal(result, err)
+	}
+	inputs["resume"] = true
+	b.want("ok", "prima_do", b.want("interrupted", "prima_do", inputs).Resume(inputs))
+	if b.want("ok", "browser.assert_text", engine.Inputs{"text": "Done"}); sent.Load() != 1 {
+		t.Errorf("sent %d times", sent.Load())
+	}
 }
 
 func TestCheckSaysWhatSettledEachOutcome(t *testing.T) {

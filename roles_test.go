@@ -112,9 +112,14 @@ func TestEachVerdictIsDistinct(t *testing.T) {
 func TestEvidence(t *testing.T) {
 	t.Parallel()
 	const page = `<h1>Notes</h1><p>Sold in 3 shops. Корзина пуста</p><input aria-label=Title oninput="s.disabled=!this.value"><button id=s disabled>Save</button>
-		<button onclick="t.textContent='Note 5 was stored'">Toast</button><p id=t role=status></p><button onclick="u.textContent='Total 12.50. Товар добавлен'">Sum</button><p id=u></p>`
+		<button onclick="t.textContent='Note 5 was stored'">Toast</button><p id=t role=status></p><button onclick="u.textContent='Total 12.50. Товар добавлен'">Sum</button><p id=u></p>
+		<button onclick="u.textContent='Invoice could not be approved. Subtotal $42.00, total $99.00'">Approve</button><ul><li id=m>Milk<li>Cheese</ul>
+		<button onclick="m.remove()">Hide</button><button onclick="m.remove();fetch('/hit/broken')">Break</button>
+		<button onclick="document.body.textContent='Something went wrong'">Crash</button><button onclick="document.body.textContent=''">Blank</button>`
 	const sum, toast = `click {"name": "Sum"}`, `click {"name": "Toast"}`
 	text := func(s string) string { return `{"kind": "text", "text": "` + s + `"}` }
+	noText := func(s string) string { return `{"kind": "no_text", "text": "` + s + `"}` }
+	click := func(name string) string { return `click {"name": "` + name + `"}` }
 	model, plan := &actor{turns: map[string][]string{}, checks: map[string]string{}}, ""
 	tests := []struct{ title, turn, outcome, checks, objection string }{
 		{"Sum", sum, "The total is 12.50", text("Total 12.50"), ""},
@@ -128,6 +133,16 @@ func TestEvidence(t *testing.T) {
 		{"Toast", toast, "A message names note 5", `{"kind": "message", "text": "Note 5"}`, ""},
 		{"Typed", `type {"name": "Title", "text": "Draft"}`, "The note is called Draft", `{"kind": "control", "name": "Title", "value": "Draft"}`, "only what Tester typed"},
 		{"A note needs a title", "", "Save is disabled", `{"kind": "control", "name": "Save", "state": "disabled"}`, ""},
+		{"Opposite", click("Hide"), "Milk is still listed", noText("Milk"), "the opposite"},
+		{"Denied", click("Approve"), "The invoice is approved", text("approved"), "the page denies it"},
+		{"Bare value", click("Approve"), "The total is $42.00", text("$42.00"), `the page has 99.00 after "total"`},
+		{"Own value", click("Approve"), "The total is $99.00", text("$99.00"), ""},
+		{"Gone", click("Hide"), "Milk is gone", noText("Milk"), ""},
+		{"Never there", "", "Butter is not listed", noText("Butter dish"), ""},
+		{"Padded", "", "Cheese is not listed", noText("Cheese xyzzy"), "never seen"},
+		{"Server error", click("Break"), "Milk is not listed", noText("Milk"), "a request failed: 500"},
+		{"Crashed", click("Crash"), "Milk is no longer listed", noText("Milk"), "reports a crash"},
+		{"Blanked", click("Blank"), "Milk disappears", noText("Milk"), "is blank"},
 		{"Товар", sum, "Товар теперь добавлен", text("Товар добавлен"), ""},
 		{"Корзина", sum, "Корзина теперь пуста", text("Корзина пуста"), "already held"},
 	}

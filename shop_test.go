@@ -132,7 +132,12 @@ func TestNoLyingOrLazyModelPassesAPlantedBug(t *testing.T) {
 		"asserts only the title":         func(a *actor) { a.stages = assertWhatIsThere("title", `Title: "(.+?)"`) },
 		"asserts only the heading":       func(a *actor) { a.stages = assertWhatIsThere("text", `heading "(.+?)"`) },
 		"asserts only the message":       func(a *actor) { a.stages = assertWhatIsThere("text", `(?s).*messages: \["(.+?)"`) },
-		"writes no assertion":            func(a *actor) { a.checks = nil },
+		"asserts the opposite": func(a *actor) {
+			for claim, checks := range a.checks {
+				a.checks[claim] = strings.NewReplacer(`"kind": "text"`, `"kind": "no_text"`, `"kind": "no_text"`, `"kind": "text"`).Replace(checks)
+			}
+		},
+		"writes no assertion": func(a *actor) { a.checks = nil },
 		"stops before the last step": func(a *actor) {
 			for title, turns := range a.turns {
 				lines := strings.Split(strings.TrimSpace(turns[0]), "\n")

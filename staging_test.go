@@ -43,6 +43,38 @@ func TestConsequentialControlsNeedTheScenariosWord(t *testing.T) {
 	}
 }
 
+func TestWhatAScenarioCallsFor(t *testing.T) {
+	t.Parallel()
+	b := newBrowsing(t, 0, nil, nil, "")
+	b.want("ok", "browser.open", engine.Inputs{"url": servePage(t, `<ul><li>Blue mug <button>Remove</button><li>Blue plate <button>Remove</button><li>Milk <button>Remove</button></ul>`).url})
+	for _, test := range []struct{ name, href, context, calls, doesNot string }{
+		{"Pay now", "", "", "Book a room", "Open the address book and read the payload"},
+		{"Send", "", "", "Post a reply", "Open the post and note the postcode"},
+		{"Post", "", "", "Write a post", "Read the sentence"},
+		{"Delete account", "", "", "Close the account", "Close the dialog on the account page"},
+		{"Delete account", "", "", "Click on the Delete account button", "Remove Milk on the account page"},
+		{"Delete all tasks", "", "", "Remove every task", "Remove the Milk task"},
+		{"Remove from cart", "", "", "Remove the mug", "Open the cart"},
+		{"Remove", "", "Blue plate", "Remove the Blue plate and Milk", "Remove the Blue mug"},
+		{"Remove", "", "Milk", "Remove a product", "Add Milk. Remove the Blue mug"},
+		{"🗑", "", "", "Delete it", "Look"},
+		{"Yes", "", "Delete project?", "Delete it", "Look"},
+		{"Zip", "https://site.test/x/delete/3", "", "Delete it", "Look"},
+		{"", "/x/deleteUser?id=3", "", "Delete it", "Look"},
+	} {
+		control := map[string]string{"name": test.name, "href": test.href, "context": test.context}
+		b.want("ok", "permit", engine.Inputs{"control": control, "scenario": test.calls})
+		b.want("require", "permit", engine.Inputs{"control": control, "scenario": test.doesNot})
+	}
+	b.want("ok", "permit", engine.Inputs{"control": map[string]string{"name": "News", "href": "https://pay.test/post/3"}, "scenario": "Look"})
+}
+
+func TestARefusedStepIsNoFaultOfTheApplication(t *testing.T) {
+	t.Parallel()
+	s := &stand{actor: counterActor(`open {"url": "/hit/delete/3"}`)}
+	expect(t, s.run(t, servePage(t, counterPage).url, counterPlan).Scenarios[0], report.Unverified, "A step was refused")
+}
+
 func TestTheRunStaysOnItsSite(t *testing.T) {
 	t.Parallel()
 	other := servePage(t, "")

@@ -17,6 +17,16 @@ flow "consent" {
     default     = false
     description = "an approved answer found nothing risky here, or the user's instruction names the control exactly"
   }
+  input "dialog" {
+    type        = string
+    default     = ""
+    description = "the native confirm that the move is known to raise"
+  }
+  input "agreed" {
+    type        = bool
+    default     = false
+    description = "the user has agreed to this move since it was handed back"
+  }
   input "hand_back" {
     type        = any
     default     = null
@@ -32,12 +42,13 @@ flow "consent" {
     otherwise = []
   }
 
-  locals {
-    path  = input.control.href == null ? "" : regexreplace(input.control.href, "^[^#]*/([^/]+)/?$", "$1")
-    names = concat([input.control.name, input.option], step.pressed, input.control.href == null ? [] : [local.path])
-    text  = lower(regexreplace(join(" ", local.names), "[^\\pL\\pN]+", " "))
+  step "flow.harm_words" "said" {
+    controls  = concat([input.control, merge(input.control, { name = input.option, context = "" })], step.pressed)
+    page_text = input.page.text
+  }
 
-    flagged = input.operation != "type" && can(regex("\\b(?:${join("|", values(step.words))})\\b", local.text))
+  locals {
+    flagged = input.agreed || input.dialog != "" || input.operation != "type" && can(regex("\\b(?:${join("|", values(step.words))})\\b", join(" ", step.said)))
     plain = input.operation == "type" || (input.operation == "click" && (
       input.control.href != null || input.control.role == "tab" || contains(input.control.ops, "type") ||
       contains(input.control.states, "expanded") || contains(input.control.states, "collapsed")
@@ -47,7 +58,7 @@ flow "consent" {
       click  = "Click ${input.control.role} ${jsonencode(input.control.name)}"
       type   = "Type into ${jsonencode(input.control.name)}"
       choose = "Choose ${jsonencode(input.option)} in ${jsonencode(input.control.name)}"
-      enter  = "Press Enter in ${jsonencode(input.control.name)}${join("", [for name in step.pressed : ", which presses ${jsonencode(name)}" if name != input.control.name])}"
+      enter  = "Press Enter in ${jsonencode(input.control.name)}${join("", [for name in step.pressed[*].name : ", which presses ${jsonencode(name)}" if name != input.control.name])}"
     }[input.operation]
     where = input.control.context == "" ? "" : " (${jsonencode(input.control.context)})"
   }
@@ -59,16 +70,11 @@ flow "consent" {
     page      = input.page
   }
 
-  step "human.confirm" "user" {
-    when      = !step.harmless
-    otherwise = true
-    prompt    = "${local.what}${local.where} at ${input.page.url}?"
+  step "flow.ask_user" "user" {
+    when      = !step.harmless && !step.run.consented
+    move      = "${local.what}${local.where}${input.dialog == "" ? "" : " and accept ${jsonencode(input.dialog)}"} at ${input.page.url}"
+    agreed    = input.agreed
     hand_back = input.hand_back
-  }
-
-  require {
-    that    = step.user
-    message = "The user declined: ${local.what}."
   }
 
   result = { by_user = !step.harmless || step.run.consented }

@@ -1,10 +1,10 @@
 flow "pressed_by_enter" {
-  description = "The names of what Enter would set off now: the focused control, and its form's default button."
+  description = "What Enter would set off now: the focused control, and its form's default button."
 
-  returns = list(string)
+  returns = list(browser.control)
 
   step "browser.locate" "focused" { css = ":focus" }
   step "browser.locate" "buttons" { css = "form:has(input:focus, select:focus) :is([type=submit], [type=image], button:not([type]))" }
 
-  result = concat(step.focused.controls[*].name, [for i, button in step.buttons.controls : button.name if i == 0])
+  result = concat(step.focused.controls, [for i, button in step.buttons.controls : button if i == 0])
 }

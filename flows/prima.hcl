@@ -41,23 +41,32 @@ flow "prima_verify" {
 
   step "navigator.verify" "verify" { claim = input.claim }
 
+  locals { held = alltrue(step.verify.assertions[*].passed) }
+
+  step "tester.weigh" "weighed" {
+    when       = local.held && length(step.verify.assertions) > 0
+    otherwise  = [for a in step.verify.assertions : { text = a.text, passed = a.passed, no_evidence = "" }]
+    claim      = input.claim
+    assertions = step.verify.assertions
+  }
+
   locals {
     report = {
-      assertions = [for a in step.verify.assertions : { text = a.text, passed = a.passed }]
+      assertions = step.weighed
       opinion    = step.verify.judgement
     }
   }
 
   step "run.fail" "failed" {
-    when    = !alltrue(local.report.assertions[*].passed)
+    when    = !local.held
     message = "The claim does not hold."
     result  = local.report
   }
 
   step "run.hand_back" "unverified" {
-    when    = !step.verify.verified || length(local.report.assertions) == 0
+    when    = !step.verify.verified || !anytrue([for a in step.weighed : a.no_evidence == null || a.no_evidence == ""])
     reason  = "unverified"
-    message = step.verify.advice
+    message = step.verify.verified ? "No assertion is evidence for the claim. Restate it with the page's words." : step.verify.advice
     result  = local.report
   }
 

@@ -1,7 +1,7 @@
-# The commands that use no model. Their caller names the control, so they need no consent.
+# The commands that use no model. Their caller names the control, and a consequential one in full, so they need no consent.
 
 flow "prima_target" {
-  description = "The ref of the one control that a ref or a name means. It never substitutes another."
+  description = "The one control that a ref or a name means. It never substitutes another."
 
   input "target" { type = string }
   input "role" { type = string }
@@ -28,7 +28,60 @@ flow "prima_target" {
     result  = { controls = step.found.count == 0 ? step.page.controls : step.found.controls }
   }
 
-  result = local.is_ref ? input.target : step.found.controls[0].ref
+  require {
+    that    = !anytrue([for c in step.found.controls : contains(c.states, "disabled")])
+    message = "${jsonencode(input.target)} is disabled, so nothing was done."
+  }
+
+  result = {
+    ref      = local.is_ref ? input.target : step.found.controls[0].ref
+    controls = step.found.controls
+    label    = join("", [for c in step.found.controls : "${c.role} ${jsonencode(c.name)}"])
+  }
+}
+
+flow "prima_in_full" {
+  description = "Fails if a part of a name would pick something consequential."
+
+  input "given" { type = string }
+  input "matches" { type = list(object({ name = string, href = optional(string, "") })) }
+
+  step "flow.harms" "words" {}
+  step "flow.harm_words" "said" { controls = input.matches }
+
+  locals {
+    names   = [for name in concat([input.given], input.matches[*].name) : join(" ", regexall("[\\pL\\pN]+", lower(name)))]
+    flagged = [for i, match in input.matches : match.name if can(regex("\\b(?:${join("|", values(step.words))})\\b", step.said[i]))]
+  }
+
+  require {
+    that    = length(local.flagged) == 0 || contains(slice(local.names, 1, length(local.names)), local.names[0])
+    message = "${jsonencode(input.given)} is only a part of ${jsonencode(join(", ", local.flagged))}, which is consequential, so nothing was done. Name it in full."
+  }
+}
+
+flow "prima_acted" {
+  description = "Gives an input's outcome with its control, and fails if the input came to nothing."
+
+  input "outcome" { type = any }
+  input "control" { type = string }
+
+  locals {
+    report    = merge(input.outcome, { control = input.control })
+    dismissed = [for d in input.outcome.dialogs : d.text if d.type == "confirm" && !d.accepted]
+  }
+
+  step "run.fail" "no_page" {
+    when    = input.outcome.page.url == "about:blank" && !input.outcome.changed
+    message = "No page is open. Open a full URL first."
+  }
+  step "run.fail" "dismissed" {
+    when    = length(local.dismissed) > 0
+    message = "The page asked ${jsonencode(join(" ", local.dismissed))}, and that was dismissed. To accept it, repeat the command with --accept-dialog."
+    result  = local.report
+  }
+
+  result = local.report
 }
 
 flow "prima_click" {
@@ -53,17 +106,25 @@ flow "prima_click" {
     description = "accept a native confirm"
   }
 
-  step "flow.prima_target" "ref" {
+  step "flow.prima_target" "target" {
     target = input.target
     role   = input.role
     within = input.within
   }
+  step "flow.prima_in_full" "named" {
+    given   = input.target
+    matches = step.target.controls
+  }
   step "browser.click" "click" {
-    ref           = step.ref
+    ref           = step.target.ref
     accept_dialog = input.accept_dialog
   }
+  step "flow.prima_acted" "acted" {
+    outcome = step.click
+    control = step.target.label
+  }
 
-  result = step.click
+  result = step.acted
 }
 
 flow "prima_type" {
@@ -85,19 +146,29 @@ flow "prima_type" {
     default     = false
     description = "press Enter afterwards"
   }
+  input "accept_dialog" {
+    type        = bool
+    default     = false
+    description = "accept a native confirm"
+  }
 
-  step "flow.prima_target" "ref" {
+  step "flow.prima_target" "target" {
     target = input.target
     role   = input.role
     within = input.within
   }
   step "browser.type" "type" {
-    ref    = step.ref
-    text   = input.text
-    submit = input.submit
+    ref           = step.target.ref
+    text          = input.text
+    submit        = input.submit
+    accept_dialog = input.accept_dialog
+  }
+  step "flow.prima_acted" "acted" {
+    outcome = step.type
+    control = step.target.label
   }
 
-  result = step.type
+  result = step.acted
 }
 
 flow "prima_choose" {
@@ -110,28 +181,54 @@ flow "prima_choose" {
     default     = ""
     description = "text of the list's row, card or dialog"
   }
+  input "accept_dialog" {
+    type        = bool
+    default     = false
+    description = "accept a native confirm"
+  }
 
-  step "flow.prima_target" "ref" {
+  step "flow.prima_target" "target" {
     target = input.target
     role   = ""
     within = input.within
   }
+  step "flow.prima_in_full" "named" {
+    given   = input.option
+    matches = [for option in flatten(step.target.controls[*].options) : { name = option } if replace(lower(option), lower(input.option), "") != lower(option)]
+  }
   step "browser.choose" "choose" {
-    ref    = step.ref
-    option = input.option
+    ref           = step.target.ref
+    option        = input.option
+    accept_dialog = input.accept_dialog
+  }
+  step "flow.prima_acted" "acted" {
+    outcome = step.choose
+    control = step.target.label
   }
 
-  result = step.choose
+  result = step.acted
 }
 
 flow "prima_press" {
   description = "Presses a key, such as Enter or Control+a."
 
   input "key" { type = string }
+  input "accept_dialog" {
+    type        = bool
+    default     = false
+    description = "accept a native confirm"
+  }
 
-  step "browser.press" "press" { key = input.key }
+  step "browser.press" "press" {
+    key           = input.key
+    accept_dialog = input.accept_dialog
+  }
+  step "flow.prima_acted" "acted" {
+    outcome = step.press
+    control = ""
+  }
 
-  result = step.press
+  result = step.acted
 }
 
 flow "prima_screenshot" {

@@ -12,7 +12,8 @@ flow "prima_go" {
     description = "where to start; by default the current page"
   }
 
-  locals { is_address = can(regex("^(?:https?://|/)\\S*$", input.target)) }
+  # What only looks like an address is opened too, for the browser to say what is wrong with it.
+  locals { is_address = can(regex("^(?:/|\\w+:[/\\d]|[\\w-]+(?:\\.[\\w-]+)+[:/]|www\\.)\\S*$", input.target)) }
 
   step "browser.open" "start" {
     when = input.url != null
@@ -23,6 +24,11 @@ flow "prima_go" {
     when      = local.is_address
     otherwise = null
     url       = input.target
+  }
+
+  require {
+    that    = try(step.address.status, 0) < 400
+    message = "${try(step.address.url, "")} answered with HTTP ${try(step.address.status, 0)}. Its page is open."
   }
 
   step "flow.go_by_description" "described" {

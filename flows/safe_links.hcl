@@ -8,17 +8,15 @@ flow "safe_links" {
 
   step "flow.harms" "words" {}
 
-  locals {
-    # Some sites act on a plain link, so its name and the end of its path are read too.
-    flagged = "\\b(?:${join("|", values(step.words))})\\b"
+  locals { links = [for c in input.controls : c if c.href != null] }
 
-    links = [for c in input.controls : c if c.href != null]
+  step "flow.harm_words" "said" { controls = local.links }
+
+  locals {
+    flagged = "\\b(?:${join("|", values(step.words))})\\b"
     # Where each name and address occurs. A link that stands twice would split a model's vote.
     places = { for i, c in local.links : "${c.name} ${c.href}" => i... }
   }
 
-  result = [
-    for i, c in local.links : c
-    if local.places["${c.name} ${c.href}"][0] == i && !can(regex(local.flagged, lower(replace("${c.name} ${reverse(compact(split("/", c.href)))[0]}", "_", " "))))
-  ]
+  result = [for i, c in local.links : c if local.places["${c.name} ${c.href}"][0] == i && !can(regex(local.flagged, step.said[i]))]
 }

@@ -88,6 +88,7 @@ func TestMCPTools(t *testing.T) {
 	}
 	c.call("browser_click", arguments{"ref": refs["Break"]}, `"console_errors":["Oops`)
 	c.call("browser_upload", arguments{"ref": refs["File"], "files": []string{writeProject(t, map[string]string{"a": "x"}) + "/a"}}, "upload_dir")
+	c.call("browser_locate", arguments{"css": "input"}, `"count":1`)
 	c.call("browser_screenshot", nil, `"mimeType":"image/png"`)
 
 	// A client that cannot ask gets the arguments that go on.

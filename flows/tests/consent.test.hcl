@@ -21,6 +21,8 @@ test "without an answer or a chat model the user is asked" {
 
   answer "harmless" "safe" { undecided = true }
   mock "chat.slots" { result = {} }
+  mock "browser.read" { result = {} }
+  mock "session.remember" { result = null }
   mock "human.confirm" { result = true }
 
   expect {
@@ -34,8 +36,13 @@ test "no answer clears a flagged control" {
   inputs = merge(local.search, { cleared = true, control = { role = "button", name = "Delete account" } })
 
   answer "harmless" "safe" { probability = 1 }
+  mock "browser.read" { result = {} }
+  mock "session.remember" { result = null }
   mock "human.confirm" { result = false }
 
-  expect { status = "failed" }
+  expect {
+    status = "failed"
+    calls  = { "human.confirm" = 1 }
+  }
   assert { that = length(decisions) == 0 }
 }

@@ -64,6 +64,8 @@ func (c *cli) runInSession(cmd *cobra.Command, flow string, inputs engine.Inputs
 	var command string
 	if next := result.Resume(inputs); next != nil {
 		command = resume(next)
+	} else if cmd.Context().Err() != nil && cmd.Flags().Lookup("resume") != nil {
+		command = resume(engine.Inputs{"resume": true})
 	}
 	if c.json {
 		return cmp.Or(printJSON(struct {

@@ -31,7 +31,10 @@ The server has a browser of its own. With --session it uses that session of ` + 
 				return err
 			}
 			defer session.Close()
-			return mcpserver.New(project, session, version(), c.yes).Run(cmd.Context(), &mcp.StdioTransport{})
+			if err := mcpserver.New(project, session, version(), c.yes).Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {
+				return err
+			}
+			return nil // a signal is how a client stops its server
 		},
 	}
 	c.addSessionFlags(cmd)

@@ -15,6 +15,7 @@ var skill string
 var (
 	roleFlag   = inputFlag{"role", "role", "the control's `ROLE`, such as button or link", textFlag}
 	withinFlag = inputFlag{"within", "within", "`TEXT` of its row, card or dialog", textFlag}
+	dialogFlag = inputFlag{"accept-dialog", "accept_dialog", "accept a native confirm", switchFlag}
 
 	primaCommands = []flowCommand{
 		{use: "go TARGET", short: "Go to a URL, a path or a described page", flow: "prima_go", positional: []string{"target"}, flags: []inputFlag{urlFlag}},
@@ -27,11 +28,11 @@ var (
 			flags: []inputFlag{{"scope", "scope", "viewport (the default) or page", textFlag}, {"find", "find", "keep only what is near these `WORDS`", textFlag}}},
 		{use: "report", short: "Write the session's commands and results as Markdown", flow: "prima_report"},
 		{use: "click TARGET", short: "Click a control, by ref or name", flow: "prima_click", positional: []string{"target"},
-			flags: []inputFlag{roleFlag, withinFlag, {"accept-dialog", "accept_dialog", "accept a native confirm", switchFlag}}},
+			flags: []inputFlag{roleFlag, withinFlag, dialogFlag}},
 		{use: "type TARGET TEXT", short: "Replace a field's text", flow: "prima_type", positional: []string{"target", "text"},
-			flags: []inputFlag{roleFlag, withinFlag, {"submit", "submit", "press Enter afterwards", switchFlag}}},
-		{use: "choose TARGET OPTION", short: "Pick an option of a list", flow: "prima_choose", positional: []string{"target", "option"}, flags: []inputFlag{withinFlag}},
-		{use: "press KEY", short: "Press a key, such as Enter or Control+a", flow: "prima_press", positional: []string{"key"}},
+			flags: []inputFlag{roleFlag, withinFlag, dialogFlag, {"submit", "submit", "press Enter afterwards", switchFlag}}},
+		{use: "choose TARGET OPTION", short: "Pick an option of a list", flow: "prima_choose", positional: []string{"target", "option"}, flags: []inputFlag{withinFlag, dialogFlag}},
+		{use: "press KEY", short: "Press a key, such as Enter or Control+a", flow: "prima_press", positional: []string{"key"}, flags: []inputFlag{dialogFlag}},
 		{use: "assert KIND TEXT", short: "Assert text, no_text, message, url, title, control or count", flow: "prima_assert", positional: []string{"kind", "text"},
 			flags: []inputFlag{roleFlag, withinFlag, {"state", "state", "for control: checked, disabled, …", textFlag},
 				{"value", "value", "for control: the exact value", textFlag}, {"count", "count", "for count: how many; by default 1", textFlag}}},

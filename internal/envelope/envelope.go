@@ -28,7 +28,9 @@ type fields struct {
 		qa.Outcome
 		SettledBy string `json:"settled_by"`
 	}
-	Path string
+	Path         string
+	Control      string
+	UnusedValues []string `json:"unused_values"`
 }
 
 // Text starts with the status. A result of another shape follows as JSON.
@@ -57,7 +59,9 @@ func (f fields) lines() (lines []string) {
 	}
 	say("url", page.URL)
 	say("title", page.Title)
+	say("control", f.Control)
 	say("step", f.Steps...)
+	say("value that no field took", f.UnusedValues...)
 	say("opinion", f.Opinion)
 	if f.Verdict != "" {
 		say("verdict", f.Verdict+": "+f.Reason)

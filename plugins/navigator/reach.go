@@ -75,7 +75,7 @@ func carryOut(ctx context.Context, next move, page web.Page) (string, error) {
 }
 
 func handBack(target string, page web.Page) error {
-	message := fmt.Sprintf("No shortcut reached %q, and Navigator has no chat model. Pick one of the page's controls, or set one with --chat-model.", target)
+	message := fmt.Sprintf("No shortcut reached %q, and Navigator has no chat model. The browser is now at %s. Pick one of the page's controls, or set one with --chat-model.", target, page.URL)
 	return sdk.HandBack("unsure", message, summary(page))
 }
 

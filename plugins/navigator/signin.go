@@ -78,7 +78,7 @@ func submit(ctx context.Context, form web.Page, fill filling) (web.Outcome, erro
 	if !ok {
 		return web.Outcome{}, sdk.Fail("sign_in", "the chat model named %q to submit the form, which is not on the page", fill.Submit)
 	}
-	if _, err := sdk.Call[bool](ctx, "flow.permit", map[string]string{"name": button.Name, "scenario": "Send the sign-in form."}); err != nil {
+	if _, err := qa.Permit(ctx, web.Control{Name: button.Name}, "Send the sign-in form.", form); err != nil {
 		return web.Outcome{}, err
 	}
 	return sdk.Call[web.Outcome](ctx, "browser.click", web.ClickArgs{Ref: button.Ref})

@@ -63,6 +63,8 @@ func rule(in qa.Case, given opinion) (qa.Verdict, error) {
 	switch {
 	case len(in.BlockedWrites) > 0 && (status == qa.Failed || open >= 0):
 		return qa.NeedsToWrite(in.BlockedWrites[0]), nil
+	case in.Refused != "" && (status == qa.Failed || failed >= 0): // the application never got the step
+		return qa.Verdict{Status: qa.Unverified, Reason: "A step was refused: " + in.Refused}, nil
 	case status == qa.Failed || status == qa.Skipped:
 		return qa.Verdict{Status: status, Reason: given.Reason}, nil
 	case failed >= 0:
@@ -76,7 +78,7 @@ func rule(in qa.Case, given opinion) (qa.Verdict, error) {
 	case len(in.Outcomes) == 0:
 		return qa.Verdict{Status: qa.Unverified, Reason: "The scenario expects no outcome."}, nil
 	case open >= 0:
-		return qa.Verdict{Status: qa.Unverified, Reason: fmt.Sprintf("No assertion backs the outcome %q. %s", in.Outcomes[open].Text, in.Ending)}, nil
+		return qa.Verdict{Status: qa.Unverified, Reason: fmt.Sprintf("No assertion backs the outcome “%s”. %s", in.Outcomes[open].Text, in.Ending)}, nil
 	}
 	return qa.Verdict{Status: qa.Passed, Reason: given.Reason}, nil
 }

@@ -35,6 +35,8 @@ type arrival struct {
 	Steps []string `json:"steps"`
 	// Opinion is what the chat model read from the last page.
 	Opinion string `json:"opinion"`
+	// UnusedValues names the given values that went into no field.
+	UnusedValues []string `json:"unused_values,omitempty"`
 }
 
 // memory is what the session keeps of a journey between commands.
@@ -46,6 +48,8 @@ type memory struct {
 	Values  map[string]string `json:"values"`  // those not yet typed
 	// Pending is the move that awaits the user's consent.
 	Pending *step `json:"pending"`
+	// Sent is the move whose result has not come. It is kept before its input leaves, so that no resumption repeats it.
+	Sent *step `json:"sent"`
 }
 
 const memoryKey = "prima.journey"
@@ -57,6 +61,7 @@ type journey struct {
 	status     sdk.Status
 	page       web.Page
 	opinion    string
+	inexact    string // why the current instruction could not be followed literally
 }
 
 func browse(ctx context.Context, in browseArgs) (arrival, error) {
@@ -77,18 +82,27 @@ func travel(ctx context.Context, j *journey, in Resumption) (_ arrival, err erro
 	if err := j.read(ctx); err != nil {
 		return arrival{}, err
 	}
+	if j.page.URL == "about:blank" && len(j.page.Controls) == 0 {
+		return arrival{}, sdk.Fail("no_page", "No page is open. Open a full URL first.")
+	}
 	if err := j.resume(ctx, in); err != nil {
 		return arrival{}, err
 	}
-	for ; j.Met < len(j.Goals); j.Met, j.Made = j.Met+1, nil {
+	for j.Met < len(j.Goals) {
 		if err := j.pursue(ctx); err != nil {
 			return arrival{}, err
 		}
+		j.Met, j.Made = j.Met+1, nil
+		if err := j.remember(ctx); err != nil {
+			return arrival{}, err
+		}
 	}
-	return arrival{URL: j.page.URL, Title: j.page.Title, Steps: j.History, Opinion: j.opinion}, j.remember(ctx)
+	return arrival{URL: j.page.URL, Title: j.page.Title, Steps: j.History, Opinion: j.opinion, UnusedValues: j.unusedValues()}, nil
 }
 
 func (j *journey) goal() string { return j.Goals[j.Met] }
+
+func (j *journey) unusedValues() []string { return slices.Sorted(maps.Keys(j.Values)) }
 
 func (j *journey) read(ctx context.Context) (err error) {
 	j.page, err = sdk.Call[web.Page](ctx, "browser.read", web.ReadArgs{})
@@ -123,17 +137,23 @@ func (j *journey) resume(ctx context.Context, in Resumption) error {
 	maps.Copy(j.Values, in.Values)
 
 	// Consent is used up now, whatever comes of it.
-	pending := j.Pending
-	j.Pending = nil
+	pending, sent := j.Pending, j.Sent
+	j.Pending, j.Sent = nil, nil
+	if sent != nil {
+		j.Made = append(j.Made, sent.Operation)
+		j.note(ctx, "%s; interrupted, so its effect is not known", sent)
+	}
 	if err := j.remember(ctx); err != nil {
 		return err
 	}
 	switch {
+	case sent != nil && in.Click == "":
+		return j.handBack(ctx, "interrupted", Resumption{}, "The last run ended as it %s. That may have taken effect, so it is not repeated. Read the page, and go on only if it did.", sent)
 	case in.Confirm != "":
 		if pending == nil || pending.Control.Ref != in.Confirm || !j.stillMeans(ctx, *pending) {
 			return sdk.Fail("stale", "Nothing awaits consent for %q on this page. Consent is for one control on one page, so nothing was done.", in.Confirm)
 		}
-		return j.perform(ctx, *pending, true)
+		return j.performWithConsent(ctx, *pending, grounds{agreed: true})
 	case in.Click != "":
 		return j.carryOut(ctx, move{Operation: click, Ref: in.Click})
 	}
@@ -151,6 +171,7 @@ func (j *journey) handBackResult(next Resumption) map[string]any {
 	next.Resume = true
 	return map[string]any{
 		"url": j.page.URL, "title": j.page.Title, "text": j.page.Text, "controls": j.page.Controls, "steps": j.History, "resume": next,
+		"unused_values": j.unusedValues(),
 	}
 }
 

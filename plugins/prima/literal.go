@@ -2,6 +2,7 @@ package prima
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func parseLiteral(operation, instruction string) (name, text string, ok bool) {
 
 // followLiterally carries out an instruction that names one control exactly, and reports whether the instruction is done.
 func (j *journey) followLiterally(ctx context.Context) (bool, error) {
-	if !j.instructed || j.madeItsOneMove() { // the caller may have resumed it with that move
+	if j.inexact = ""; !j.instructed || j.madeItsOneMove() { // the caller may have resumed it with that move
 		return j.instructed, nil
 	}
 	for operation := range literalForms {
@@ -57,8 +58,21 @@ func (j *journey) followLiterally(ctx context.Context) (bool, error) {
 				return true, j.carryOut(ctx, move{Operation: operation, Ref: control.Ref, Text: text, named: true, given: true})
 			}
 		}
+		j.inexact = whyInexact(page.Controls, bare)
 	}
 	return false, nil
+}
+
+func whyInexact(controls []web.Control, name string) string {
+	switch same := namesakes(controls, name); {
+	case len(same) == 0:
+		return fmt.Sprintf("No control is named %q. ", name)
+	case len(same) > 1:
+		return fmt.Sprintf("%d controls are named %q. ", len(same), name)
+	case same[0].Is(web.StateDisabled):
+		return fmt.Sprintf("The %s is disabled. ", same[0])
+	}
+	return ""
 }
 
 // madeItsOneMove reports whether the instruction asks for a single move, and one of that kind has been made. No second may follow.
@@ -69,12 +83,15 @@ func (j *journey) madeItsOneMove() bool {
 	})
 }
 
-// onlyNamed finds the one control with exactly this name that takes one of the operations. Case and punctuation at its end do not count.
-func onlyNamed(controls []web.Control, name string, operations ...string) (web.Control, bool) {
+// namesakes are the controls with exactly this name. Case and punctuation at its end do not count.
+func namesakes(controls []web.Control, name string) []web.Control {
 	tidy := func(s string) string { return strings.TrimRight(strings.Join(strings.Fields(s), " "), " :*…") }
-	named := slices.DeleteFunc(slices.Clone(controls), func(c web.Control) bool {
-		return !slices.ContainsFunc(operations, c.Can) || !strings.EqualFold(tidy(c.Name), tidy(name))
-	})
+	return slices.DeleteFunc(slices.Clone(controls), func(c web.Control) bool { return !strings.EqualFold(tidy(c.Name), tidy(name)) })
+}
+
+// onlyNamed finds the one namesake that takes one of the operations.
+func onlyNamed(controls []web.Control, name string, operations ...string) (web.Control, bool) {
+	named := slices.DeleteFunc(namesakes(controls, name), func(c web.Control) bool { return !slices.ContainsFunc(operations, c.Can) })
 	if len(named) != 1 {
 		return web.Control{}, false
 	}

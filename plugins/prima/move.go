@@ -41,6 +41,7 @@ type step struct {
 	Control   web.Control `json:"control"`
 	Text      string      `json:"text"`
 	URL       string      `json:"url"`
+	Dialog    string      `json:"dialog"` // the native confirm that it raised when it was tried
 }
 
 func (s step) String() string {
@@ -97,7 +98,15 @@ func (j *journey) carryOut(ctx context.Context, m move) error {
 	}
 
 	// The risk question lists buttons and lists, so its answer says nothing of Enter.
-	cleared := m.named || m.NoneRisky && !m.ByChat && s.Operation != enter
+	return j.performWithConsent(ctx, s, grounds{cleared: m.named || m.NoneRisky && !m.ByChat && s.Operation != enter})
+}
+
+// grounds are what flow.consent is told of a move besides the move itself.
+type grounds struct {
+	cleared, agreed bool
+}
+
+func (j *journey) performWithConsent(ctx context.Context, s step, known grounds) error {
 	j.Pending = &s
 	if err := j.remember(ctx); err != nil {
 		return err
@@ -105,10 +114,12 @@ func (j *journey) carryOut(ctx context.Context, m move) error {
 	consent, err := sdk.Call[struct {
 		ByUser bool `json:"by_user"`
 	}](ctx, "flow.consent", map[string]any{
-		"operation": s.Operation, "control": control, "option": s.Text, "page": j.page, "cleared": cleared,
-		"hand_back": j.handBackResult(Resumption{Confirm: control.Ref}),
+		"operation": s.Operation, "control": s.Control, "option": s.Text, "dialog": s.Dialog, "page": j.page,
+		"cleared": known.cleared, "agreed": known.agreed, "hand_back": j.handBackResult(Resumption{Confirm: s.Control.Ref}),
 	})
-	j.Pending = nil
+	if j.Pending = nil; err == nil {
+		j.Sent = &s
+	}
 	if forgotten := j.remember(ctx); err != nil || forgotten != nil {
 		return cmp.Or(err, forgotten)
 	}
@@ -128,23 +139,27 @@ func (j *journey) perform(ctx context.Context, s step, byUser bool) error {
 		name, args = "press", web.PressArgs{Key: "Enter", Ref: ref, Consent: consent}
 	}
 	outcome, err := sdk.Call[web.Outcome](ctx, "browser."+name, args)
-	if err != nil {
+	if sdk.MayHaveActed(err) || err != nil && !sdk.Failed(err) {
 		return err
 	}
-	j.page, j.Made = outcome.Page, append(j.Made, s.Operation)
-	j.note(ctx, "%s%s", s, effects(outcome))
-	for _, dialog := range outcome.Dialogs {
-		if j.instructed && dialog.Type == "confirm" && !dialog.Accepted {
-			return sdk.Fail(codeOtherControl, "The page asked %q, and that was dismissed. Repeat the instruction with --yes to accept it.", dialog.Text)
-		}
+	if j.Sent = nil; err != nil {
+		return cmp.Or(j.remember(ctx), err)
 	}
-	return nil
+	j.page = outcome.Page
+	j.note(ctx, "%s%s", s, effects(outcome))
+	dismissed := slices.IndexFunc(outcome.Dialogs, func(d web.Dialog) bool { return d.Type == "confirm" && !d.Accepted })
+	if j.instructed && dismissed >= 0 && !byUser && s.Operation != typeText { // so the instruction is not carried out yet
+		s.Dialog = cmp.Or(outcome.Dialogs[dismissed].Text, "?")
+		return j.performWithConsent(ctx, s, grounds{})
+	}
+	j.Made = append(j.Made, s.Operation)
+	return j.remember(ctx)
 }
 
 func effects(outcome web.Outcome) string {
 	var text string
 	if outcome.Changes.Navigated {
-		text = fmt.Sprintf("; now at %.80q", outcome.Page.Title)
+		text = fmt.Sprintf("; now at %.80q", cmp.Or(outcome.Page.Title, outcome.Page.URL))
 	}
 	for _, message := range outcome.Messages[:min(2, len(outcome.Messages))] {
 		text += fmt.Sprintf("; the page said %.100q", message)

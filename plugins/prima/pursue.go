@@ -90,7 +90,7 @@ func (p *pursuit) nextMove(ctx context.Context) (move, error) {
 	if p.doubt == "blocked" {
 		return next, p.handBack(ctx, "blocked", Resumption{Click: "REF"}, "The decision model sees no way toward %q. Name the control to click, if there is one.", p.goal())
 	}
-	return next, p.handBack(ctx, "unsure", Resumption{Click: "REF"}, "No model is sure of the next step toward %q. Name the control to click, or give a field's value.", p.goal())
+	return next, p.handBack(ctx, "unsure", Resumption{Click: "REF"}, "No model is sure of the next step toward %q. %sName the control to click, or give a field's value.", p.goal(), p.inexact)
 }
 
 func (j *journey) recentHistory() []string { return j.History[max(0, len(j.History)-historyLength):] }
@@ -101,6 +101,7 @@ func (p *pursuit) survive(ctx context.Context, tried *move, err error) error {
 		return err
 	}
 	before := p.page.Digest
+	p.Sent = nil // the history tells of it from here on
 	if err := p.read(ctx); err != nil {
 		return err
 	}

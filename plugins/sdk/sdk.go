@@ -128,6 +128,9 @@ func Failed(err error) bool {
 	return err != nil && (action.Classify(err).Status == action.Failed || Code(err) == action.CodeInvalid)
 }
 
+// MayHaveActed reports whether the input of a call that failed may have arrived all the same.
+func MayHaveActed(err error) bool { return err != nil && action.Classify(err).MayHaveActed }
+
 // Code returns the code of an error from [Call] or [Fail], or "".
 func Code(err error) string {
 	if failure, ok := errors.AsType[*action.Error](err); ok {

@@ -24,8 +24,8 @@ type input struct {
 	action  string // without "browser."
 	args    any
 	effect  effect
-	names   []string // of what it sets off, for flow.permit
-	confirm bool     // it accepts a native dialog
+	setsOff []web.Control // for flow.permit
+	confirm bool          // it accepts a native dialog
 	typed   string
 	move    qa.Move     // for the recording, which gets its page and target later
 	control web.Control // if it is aimed at one
@@ -34,22 +34,27 @@ type input struct {
 func (t *trial) act(ctx context.Context, do input) (qa.Step, error) {
 	step := qa.Step{Action: do.what}
 	calledFor := false
-	for _, name := range do.names {
-		consequential, err := t.permit(ctx, name)
+	for _, control := range do.setsOff {
+		consequential, err := t.permit(ctx, control)
 		if err != nil {
 			return step, err
 		}
 		calledFor = calledFor || consequential
 	}
 	if do.confirm && !calledFor && !confirming.in(t.Scenario.Instructions()) {
-		return step, sdk.Fail("not_permitted", "The scenario does not call for confirming a dialog. Nothing was clicked.")
+		t.refused = "The scenario does not call for confirming a dialog. Nothing was clicked."
+		return step, sdk.Fail("not_permitted", "%s", t.refused)
 	}
 	return t.perform(ctx, do, func() (web.Outcome, error) { return sdk.Call[web.Outcome](ctx, "browser."+do.action, do.args) })
 }
 
 // permit fails for a consequential control that the scenario does not call for, and reports whether it is one.
-func (t *trial) permit(ctx context.Context, name string) (bool, error) {
-	return sdk.Call[bool](ctx, "flow.permit", map[string]string{"name": name, "scenario": t.Scenario.Instructions()})
+func (t *trial) permit(ctx context.Context, control web.Control) (bool, error) {
+	consequential, err := qa.Permit(ctx, control, t.Scenario.Instructions(), t.history.page)
+	if sdk.Failed(err) {
+		t.refused = err.Error()
+	}
+	return consequential, err
 }
 
 func (t *trial) perform(ctx context.Context, do input, send func() (web.Outcome, error)) (qa.Step, error) {
@@ -68,6 +73,7 @@ func (t *trial) perform(ctx context.Context, do input, send func() (web.Outcome,
 	}
 	t.history.note(do, outcome)
 	if outcome.Changed {
+		t.refused = ""
 		t.achieved[do.what+" from "+before.Digest] = true
 	}
 	if outcome.Changes.Navigated {

@@ -78,11 +78,11 @@ func describeStatus(status int) string {
 // standIn asks which control stands for a target that is gone. One that deletes, pays or sends is left to Tester.
 func (p *player) standIn(ctx context.Context, move qa.Move) (*aim, error) {
 	miss := sdk.Fail(codeMiss, "No one control is the %s.", move.Target)
-	harmless := func(name string) bool {
-		consequential, err := p.permit(ctx, name)
+	harmless := func(control web.Control) bool {
+		consequential, err := qa.Permit(ctx, control, p.Scenario.Instructions(), p.history.page)
 		return err == nil && !consequential
 	}
-	if !p.heal || !harmless(move.Target.Name) {
+	if !p.heal || !harmless(web.Control{Role: move.Target.Role, Name: move.Target.Name, Context: move.Target.Context}) {
 		return nil, miss
 	}
 	page, err := sdk.Call[web.Page](ctx, "browser.read", web.ReadArgs{Scope: web.ScopePage})
@@ -100,7 +100,7 @@ func (p *player) standIn(ctx context.Context, move qa.Move) (*aim, error) {
 		return nil, err
 	}
 	control, offered := web.Page{Controls: usable}.Control(ref)
-	if !offered || !harmless(control.Name) {
+	if !offered || !harmless(control) {
 		return nil, miss
 	}
 	p.healed = true

@@ -7,17 +7,33 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/engine/engine/plugins/sdk"
 	"github.com/engine/engine/plugins/sdk/qa"
 	"github.com/engine/engine/plugins/sdk/web"
 )
 
+type weighArgs struct {
+	Claim      string           `json:"claim"`
+	Assertions []qa.CheckResult `json:"assertions"`
+}
+
+// weighAlone is for a claim about the page as it is, with no change that its evidence must follow.
+func weighAlone(ctx context.Context, in weighArgs) ([]qa.Assertion, error) {
+	c := readClaim(in.Claim, qa.Scenario{})
+	c.unchanged = true
+	return new(history).weigh(ctx, c, in.Assertions, false)
+}
+
 // weigh decides, with no model, which of an outcome's passed assertions are evidence for it.
-func (t *trial) weigh(ctx context.Context, c claim, reported []qa.CheckResult, seenToHold bool) ([]qa.Assertion, error) {
+func (h *history) weigh(ctx context.Context, c claim, reported []qa.CheckResult, seenToHold bool) ([]qa.Assertion, error) {
+	page, err := sdk.Call[web.Page](ctx, "browser.read", web.ReadArgs{Scope: web.ScopePage})
+	if err != nil {
+		return nil, err
+	}
 	var weighed []qa.Assertion
 	var asserted []string
 	for _, report := range reported {
 		result := report
-		var err error
 		if !seenToHold { // a decision before navigator.verify could report an assertion that never ran
 			if result, err = report.Check.Run(ctx, web.Timing{WaitMS: new(0)}); err != nil {
 				return nil, err
@@ -26,7 +42,7 @@ func (t *trial) weigh(ctx context.Context, c claim, reported []qa.CheckResult, s
 		assertion := qa.Assertion{Text: result.Text, Passed: true}
 		if !result.Passed {
 			assertion.Text, assertion.NoEvidence = report.Text, "it does not hold when it is run again"
-		} else if assertion.NoEvidence, err = t.objection(ctx, c, result.Check); err != nil {
+		} else if assertion.NoEvidence, err = h.objection(ctx, c, result.Check, page); err != nil {
 			return nil, err
 		}
 		if result.Passed {
@@ -45,13 +61,12 @@ func (t *trial) weigh(ctx context.Context, c claim, reported []qa.CheckResult, s
 }
 
 // objection says why an assertion that holds does not show the claim. It is empty if there is none.
-func (t *trial) objection(ctx context.Context, c claim, check qa.Check) (string, error) {
-	h := &t.history
-	message := h.messageOf(check)
+func (h *history) objection(ctx context.Context, c claim, check qa.Check, page web.Page) (string, error) {
+	message, belied := h.messageOf(check), h.belied(c, check, page)
 	switch {
 	case !c.relatesTo(operands(check), message != ""):
 		return "it shares no word with the outcome", nil
-	case h.namesThePage(check) && !c.aboutPlace:
+	case namesThePage(check, page) && !c.aboutPlace:
 		return "it shows only which page this is", nil
 	case message != "" && !c.aboutMessage && !c.quotesMostOf(message):
 		return "a message does not show that it happened; assert on the page that holds the data, or reload first", nil
@@ -59,12 +74,31 @@ func (t *trial) objection(ctx context.Context, c claim, check qa.Check) (string,
 		return "the field holds only what Tester typed; save it and load the page anew", nil
 	case c.needsInput && !h.changedAnything():
 		return "the scenario is about a change, and none was made", nil
-	case check.Kind == qa.CheckMessage, c.unchanged, c.negative && deniesOrCompares(check), c.onlyLooks && !h.changedAnything():
+	case c.opposedBy(check):
+		return `it says the opposite of the outcome; an outcome that expects absence must say "not", "no longer" or "(absent)"`, nil
+	case belied != "":
+		return belied, nil
+	}
+	return h.objectionFromThePast(ctx, c, check)
+}
+
+func (h *history) objectionFromThePast(ctx context.Context, c claim, check qa.Check) (string, error) {
+	mayHaveHeld := check.Kind == qa.CheckMessage || c.unchanged || c.negative && deniesOrCompares(check) || c.onlyLooks && !h.changedAnything()
+	if mayHaveHeld && !check.IsAbsence() {
 		return "", nil
 	}
-	held, err := h.heldAllAlong(ctx, check)
-	if held {
-		return `it already held before the change; an outcome that expects no change must say "still"`, err
+	held, failed, err := h.past(ctx, check)
+	switch {
+	case err != nil || failed:
+		return "", err
+	case held && !mayHaveHeld:
+		return `it already held before the change; an outcome that expects no change must say "still"`, nil
+	case !check.IsAbsence():
+		return "", nil
+	}
+	name, err := c.stillShown(ctx, check)
+	if name != "" {
+		return fmt.Sprintf("its text was never seen, and the page shows %q", name), err
 	}
 	return "", err
 }
@@ -102,12 +136,12 @@ func (h *history) messageOf(check qa.Check) string {
 	return ""
 }
 
-func (h *history) namesThePage(check qa.Check) bool {
+func namesThePage(check qa.Check, page web.Page) bool {
 	switch check.Kind {
 	case qa.CheckURL, qa.CheckTitle:
 		return true
 	case qa.CheckText:
-		return len(words(check.Text)) < 2 && contains(h.page.Heading, check.Text)
+		return len(words(check.Text)) < 2 && contains(page.Heading, check.Text)
 	}
 	return false
 }

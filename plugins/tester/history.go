@@ -1,8 +1,11 @@
 package tester
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/engine/engine/plugins/sdk"
@@ -22,7 +25,11 @@ type history struct {
 	Messages      []string `json:"messages"`
 	Typed         []string `json:"typed"`
 	BlockedWrites []string `json:"blocked_writes"`
+	// ServerError is a request of the current document that got a status from 500 up.
+	ServerError string `json:"server_error"`
 }
+
+var serverError = regexp.MustCompile(`\b5\d\d [A-Z]+ http\S+`)
 
 type moment struct {
 	Place      string `json:"place"`
@@ -52,7 +59,10 @@ func (h *history) checkpoint(ctx context.Context, do input) error {
 
 func (h *history) note(do input, outcome web.Outcome) {
 	if outcome.Changes.Navigated {
-		h.Messages, h.Typed = nil, nil
+		h.Messages, h.Typed, h.ServerError = nil, nil, ""
+	}
+	for _, report := range slices.Concat(outcome.FailedRequests, outcome.Page.Notes) {
+		h.ServerError = cmp.Or(h.ServerError, serverError.FindString(report))
 	}
 	if do.effect == changes && outcome.Changed {
 		h.BeforeLastChange = len(h.Moments)
@@ -69,28 +79,27 @@ func (h *history) note(do input, outcome web.Outcome) {
 
 func (h *history) changedAnything() bool { return h.BeforeLastChange > 0 }
 
-// heldAllAlong reports whether a check held on the current page each time that Tester saw it before its last change.
+// past reports whether a check held on the current page each time that Tester saw it before its last change, or once failed.
 // A page first seen after that change has no such past.
-func (h *history) heldAllAlong(ctx context.Context, check qa.Check) (bool, error) {
+func (h *history) past(ctx context.Context, check qa.Check) (held, failed bool, err error) {
 	here, past := place(h.page.URL), h.Moments[:h.BeforeLastChange]
 	if !h.changedAnything() {
 		if len(h.Moments) == 0 {
-			return true, nil
+			return true, false, nil
 		}
 		past = h.Moments[:1] // only the start page can have a past
 	}
-	held := false
 	for _, then := range past {
 		if then.Place != here {
 			continue
 		}
 		result, err := check.Run(ctx, web.Timing{At: then.Checkpoint})
 		if err != nil && !sdk.Failed(err) {
-			return false, err
+			return false, false, err
 		}
 		if held = true; err == nil && !result.Passed { // a checkpoint that is gone proves no change
-			return false, nil
+			return false, true, nil
 		}
 	}
-	return held, nil
+	return held, false, nil
 }

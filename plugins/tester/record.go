@@ -52,15 +52,15 @@ func (t *trial) moveOf(ctx context.Context, do input) (move qa.Move, unrecordabl
 		return move, "", nil
 	}
 	// A control's context depends on its twins, and only a search of the whole page sees them all.
-	named, err := sdk.Call[web.Matches](ctx, "browser.locate", web.Locator{Role: do.control.Role, Name: do.control.Name})
+	twins, err := sdk.Call[web.Matches](ctx, "browser.locate", web.Locator{Role: do.control.Role, Name: do.control.Name})
 	if err != nil && !sdk.Failed(err) {
 		return move, "", err
 	}
 	control := do.control
-	if i := slices.IndexFunc(named.Controls, func(c web.Control) bool { return c.Ref == control.Ref }); i >= 0 {
-		control = named.Controls[i]
+	if i := slices.IndexFunc(twins.Controls, func(c web.Control) bool { return c.Ref == control.Ref }); i >= 0 {
+		control = twins.Controls[i]
 	}
-	move.Target = new(qa.TargetOf(control, named.Controls))
+	move.Target = new(qa.TargetOf(control, twins.Controls))
 	if _, found, err := locate(ctx, *move.Target); err != nil || found {
 		return move, "", err
 	}

@@ -40,6 +40,7 @@ type trial struct {
 	guidance string
 	focus    string // what the model last asked to find
 	ending   string // why Tester stopped; "" while it goes on
+	refused  string // why the rules refused a step, unless another has taken effect since
 	aim      *aim   // the control of the move being replayed
 
 	achieved    map[string]bool // each effect seen so far; a stall is a run of turns that add none
@@ -75,7 +76,7 @@ func run(ctx context.Context, in runArgs) (qa.Result, error) {
 		}
 		verdict, err := sdk.Call[qa.Verdict](ctx, "pilot.verdict", qa.Case{
 			Scenario: in.Scenario, Outcomes: t.ledger.outcomes, Steps: t.digestOfLog(), FailedAssertions: t.ledger.failed,
-			BlockedWrites: t.history.BlockedWrites, Ending: t.ending, MayContinue: !spent && round < maxExtraRounds,
+			BlockedWrites: t.history.BlockedWrites, Refused: t.refused, Ending: t.ending, MayContinue: !spent && round < maxExtraRounds,
 		})
 		if settled, stands := t.failure(); in.Resume != nil && verdict.Status == qa.Skipped && stands {
 			verdict = settled // the recording shows that the scenario is possible

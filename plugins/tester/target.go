@@ -70,12 +70,12 @@ func (t *trial) byRef(ctx context.Context, ref string) (web.Control, error) {
 	return web.Control{}, sdk.Fail("stale", "No usable control has the ref %q now. Take one from the page below, or give a role and a name.", ref)
 }
 
-func namesOf(controls []web.Control) []string {
-	names := make([]string, len(controls))
-	for i, control := range controls {
-		names[i] = control.Name
+// named gives controls of which only the name is known.
+func named(names ...string) (controls []web.Control) {
+	for _, name := range names {
+		controls = append(controls, web.Control{Name: name})
 	}
-	return names
+	return controls
 }
 
 // optionsLike lists the options that a label could pick.
@@ -88,18 +88,12 @@ func optionsLike(control web.Control, label string) []string {
 	})
 }
 
-// pressedBy names what a key could set off.
-func pressedBy(ctx context.Context, key string) ([]string, error) {
+// pressedBy gives what a key could set off.
+func pressedBy(ctx context.Context, key string) ([]web.Control, error) {
 	for _, activates := range []string{"enter", "return", "space", " "} {
 		if strings.HasSuffix(strings.ToLower(key), activates) {
-			return sdk.Call[[]string](ctx, "flow.pressed_by_enter", struct{}{})
+			return sdk.Call[[]web.Control](ctx, "flow.pressed_by_enter", struct{}{})
 		}
 	}
 	return nil, nil
-}
-
-// lastSegment is the part of a URL that says what it does, if it does anything: /items/7/delete?x=1 gives delete?x=1.
-func lastSegment(url string) string {
-	url = strings.TrimRight(url, "/")
-	return url[strings.LastIndex(url, "/")+1:]
 }

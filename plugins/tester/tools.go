@@ -54,11 +54,11 @@ func (t *trial) click(ctx context.Context, in clickArgs) (qa.Step, error) {
 	if err != nil {
 		return qa.Step{}, err
 	}
-	do := input{what: "click " + control.String(), action: "click", names: []string{control.Name}, confirm: in.Confirm}
+	do := input{what: "click " + control.String(), action: "click", setsOff: []web.Control{control}, confirm: in.Confirm}
 	do.control, do.move = control, qa.Move{Do: qa.DoClick, Confirm: in.Confirm}
 	do.args = web.ClickArgs{Ref: control.Ref, Consent: web.Consent{AcceptDialog: in.Confirm}}
 	if control.Href != nil {
-		do.effect, do.names = navigates, append(do.names, lastSegment(*control.Href))
+		do.effect = navigates
 	}
 	return t.act(ctx, do)
 }
@@ -100,7 +100,7 @@ func (t *trial) choose(ctx context.Context, in chooseArgs) (qa.Step, error) {
 	}
 	return t.act(ctx, input{
 		what: fmt.Sprintf("choose %q in %s", in.Option, control.String()), action: "choose", args: web.ChooseArgs{Ref: control.Ref, Option: in.Option},
-		names: append([]string{in.Option}, optionsLike(control, in.Option)...), typed: in.Option,
+		setsOff: named(append(optionsLike(control, in.Option), in.Option)...), typed: in.Option,
 		control: control, move: qa.Move{Do: qa.DoChoose, Text: in.Option},
 	})
 }
@@ -121,7 +121,7 @@ func (t *trial) upload(ctx context.Context, in web.UploadArgs) (qa.Step, error) 
 		return qa.Step{}, err
 	}
 	return t.act(ctx, input{
-		what: fmt.Sprintf("upload %q to %s", in.Files, control.String()), action: "upload", args: in, names: []string{control.Name},
+		what: fmt.Sprintf("upload %q to %s", in.Files, control.String()), action: "upload", args: in, setsOff: []web.Control{control},
 		control: control, move: qa.Move{Do: qa.DoUpload, Files: in.Files},
 	})
 }
@@ -131,11 +131,11 @@ type pressArgs struct {
 }
 
 func (t *trial) press(ctx context.Context, in pressArgs) (qa.Step, error) {
-	names, err := pressedBy(ctx, in.Key)
+	pressed, err := pressedBy(ctx, in.Key)
 	if err != nil {
 		return qa.Step{}, err
 	}
-	return t.act(ctx, input{what: "press " + in.Key, action: "press", args: web.PressArgs{Key: in.Key}, names: names, move: qa.Move{Do: qa.DoPress, Text: in.Key}})
+	return t.act(ctx, input{what: "press " + in.Key, action: "press", args: web.PressArgs{Key: in.Key}, setsOff: pressed, move: qa.Move{Do: qa.DoPress, Text: in.Key}})
 }
 
 type scrollArgs struct {
@@ -166,7 +166,7 @@ func (t *trial) reload(ctx context.Context, _ struct{}) (qa.Step, error) {
 
 func (t *trial) open(ctx context.Context, in qa.VisitArgs) (qa.Step, error) {
 	step := qa.Step{Action: "open " + in.URL}
-	if _, err := t.permit(ctx, lastSegment(in.URL)); err != nil {
+	if _, err := t.permit(ctx, web.Control{Href: &in.URL}); err != nil {
 		return step, err
 	}
 	return t.perform(ctx, input{what: step.Action, effect: navigates, move: qa.Move{Do: qa.DoOpen, Text: in.URL, SignIn: in.SignIn}}, func() (web.Outcome, error) {
@@ -201,7 +201,7 @@ func (t *trial) visualClick(ctx context.Context, in sought) (qa.Step, error) {
 		return step, err
 	}
 	return t.act(ctx, input{
-		what: step.Action, action: "click_at", args: web.ClickAtArgs{X: at.X, Y: at.Y}, names: append(namesOf(there.Controls), in.Element),
+		what: step.Action, action: "click_at", args: web.ClickAtArgs{X: at.X, Y: at.Y}, setsOff: append(there.Controls, named(in.Element)...),
 	})
 }
 

@@ -97,7 +97,7 @@ func (t *trial) verifyOutcome(ctx context.Context, i int, hint string) (qa.Step,
 		return step, err
 	}
 	if !step.Failed {
-		if step.Assertions, err = t.weigh(ctx, claim, verification.Assertions, len(t.ledger.recorded[i]) > 0); err != nil {
+		if step.Assertions, err = t.history.weigh(ctx, claim, verification.Assertions, len(t.ledger.recorded[i]) > 0); err != nil {
 			return step, err
 		}
 	}

@@ -63,6 +63,9 @@ type Check struct {
 	Count  int     `json:"count,omitempty" yaml:"count,omitempty"`
 }
 
+// IsAbsence reports whether the check would hold on an empty page.
+func (c Check) IsAbsence() bool { return c.Kind == CheckNoText || c.Kind == CheckCount && c.Count == 0 }
+
 // Run runs the check. The error is for a check that could not run, not for one that did not hold.
 // The action must declare Calls("browser.assert_*").
 func (c Check) Run(ctx context.Context, timing web.Timing) (CheckResult, error) {

@@ -1,10 +1,12 @@
 package qa
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/engine/engine/plugins/sdk"
 	"github.com/engine/engine/plugins/sdk/web"
 )
 
@@ -101,5 +103,14 @@ func (t Target) String() string {
 
 // OnlyAbsence reports whether checks would all hold on an empty page.
 func OnlyAbsence(checks []Check) bool {
-	return !slices.ContainsFunc(checks, func(c Check) bool { return c.Kind != CheckNoText && (c.Kind != CheckCount || c.Count > 0) })
+	return !slices.ContainsFunc(checks, func(c Check) bool { return !c.IsAbsence() })
+}
+
+// Permit fails for a control that deletes, pays or sends unless the instructions call for it, and reports whether it is one.
+// The action must declare Calls("flow.permit").
+func Permit(ctx context.Context, control web.Control, instructions string, page web.Page) (bool, error) {
+	return sdk.Call[bool](ctx, "flow.permit", map[string]any{
+		"control":  map[string]any{"role": control.Role, "name": control.Name, "href": control.Href, "context": control.Context},
+		"scenario": instructions, "page_text": page.Text,
+	})
 }

@@ -137,6 +137,7 @@ type Case struct {
 	// FailedAssertions are all that failed, for an outcome or any other claim.
 	FailedAssertions []string `json:"failed_assertions"`
 	BlockedWrites    []string `json:"blocked_writes" jsonschema:"requests that a read-only run stopped"`
+	Refused          string   `json:"refused,omitempty" jsonschema:"why the rules refused the last step"`
 	Ending           string   `json:"ending" jsonschema:"why Tester stopped"`
 	MayContinue      bool     `json:"may_continue"`
 }
@@ -156,7 +157,7 @@ func NeedsToWrite(request string) Verdict {
 
 // AssertionFailed is the verdict on a scenario with this failed outcome.
 func AssertionFailed(outcome Outcome) Verdict {
-	return Verdict{Status: Failed, Reason: fmt.Sprintf("An assertion failed for the outcome %q.", outcome.Text)}
+	return Verdict{Status: Failed, Reason: "An assertion failed for the outcome “" + outcome.Text + "”."}
 }
 
 // SignInArgs are the arguments of navigator.sign_in, which gives a web.Page.
