@@ -67,6 +67,7 @@ func TestWhatAScenarioCallsFor(t *testing.T) {
 		b.want("require", "permit", engine.Inputs{"control": control, "scenario": test.doesNot})
 	}
 	b.want("ok", "permit", engine.Inputs{"control": map[string]string{"name": "News", "href": "https://pay.test/post/3"}, "scenario": "Look"})
+	b.want("ok", "permit", engine.Inputs{"control": map[string]string{"name": "Continue shopping", "context": "Ready to pay?"}, "scenario": "Look"})
 }
 
 func TestARefusedStepIsNoFaultOfTheApplication(t *testing.T) {

@@ -10,8 +10,8 @@ flow "harm_words" {
   returns = list(string)
 
   locals {
-    # "Yes" means what its dialog or row says, or what the page asks.
-    assent    = "^[^\\pL\\pN]*(?:(?:yes|ok|okay|sure|confirm|continue|proceed|accept|(?:i )?agree|i understand|do it)\\b.*)?$"
+    # "Yes" means what its dialog or row says, or what the page asks. "Continue shopping" speaks for itself.
+    assent    = "^[^\\pL\\pN]*(?:(?:yes|ok|okay|sure|i understand)\\b.*|confirm|continue|proceed|accept|(?:i )?agree|do it)?[^\\pL\\pN]*$"
     questions = join(" ", regexall("[^\\n.?!]+\\?", input.page_text))
 
     # Some sites act on a plain link. But /post/3 and /trash/3 name places.
