@@ -182,7 +182,7 @@ flow "send" {
     url    = "SITE/${input.id}"
     method = "POST"
   }
-  result = input.size > 0 ? format("%${input.size}s", "") : tostring(input.id * 2)
+  result = input.size > 0 ? join("", [for _ in range(100) : format("%${input.size}s", "")]) : tostring(input.id * 2)
 }`
 
 func TestABatchOverAFleet(t *testing.T) {
@@ -204,7 +204,7 @@ func TestABatchOverAFleet(t *testing.T) {
 			want += fmt.Sprintf("ok,%d\n", 2*id)
 		}
 	}
-	rows, want = rows+"many,\n13,999999\n14,999999\n", want+"14,many,,error,\n15,13,999999,ok,\n16,14,999999,error,\n"
+	rows, want = rows+"many,\n13,9999\n14,9999\n", want+"14,many,,error,\n15,13,9999,ok,\n16,14,9999,error,\n"
 	home := r.machine(map[string]string{"rows.csv": rows})
 	wait := r.start(r.command(home, "submit", "run", "send", "--inputs", "rows.csv", "--output", "out.csv", "--chunk", "4", "--parallel", "1", "--lost-after", "5s"))
 	<-stuck
