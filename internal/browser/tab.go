@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"time"
@@ -76,7 +77,17 @@ func (s *Session) liveTab() (*tab, error) {
 }
 
 // newTab opens a blank tab and makes it current.
+// Chromium gives it a spare renderer that was started earlier; if that one hangs, a second tab gets a new one.
 func (s *Session) newTab(ctx context.Context) (*tab, error) {
+	t, err := s.createTab(ctx)
+	if t != nil && errors.Is(err, errUnresponsive) && ctx.Err() == nil {
+		s.locked(func() { s.closeTab(t) })
+		return s.createTab(ctx)
+	}
+	return t, err
+}
+
+func (s *Session) createTab(ctx context.Context) (*tab, error) {
 	s.locked(func() { s.creating = true })
 	defer s.locked(func() { s.creating = false })
 	var created proto.TargetCreateTargetResult

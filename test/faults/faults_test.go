@@ -68,6 +68,7 @@ var faults = func() (all []fault) {
 			fault{name: "cut-off reply of the " + string(model), target: model, lasts: some, spoil: cutOff})
 	}
 	return append(all,
+		fault{name: "stalled renderer", target: renderer, signal: syscall.SIGSTOP, stalls: true},
 		fault{name: "killed renderer", target: renderer, signal: syscall.SIGKILL},
 		fault{name: "killed command", target: command, signal: syscall.SIGKILL},
 		fault{name: "full project folder", target: disk, folder: projectFolder},
