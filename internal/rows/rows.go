@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -136,6 +137,9 @@ func (t *Table) All() iter.Seq[Row] { return t.read(t.lines(io.Discard)) }
 // headLines is how far into a file its header is looked for.
 const headLines = 20
 
+// isContent is false for what an empty row is made of.
+func isContent(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(`,;|"`, r) }
+
 func (t *Table) recognize() error {
 	var head []line
 	for source := t.lines(io.Discard); len(head) < headLines; {
@@ -146,7 +150,7 @@ func (t *Table) recognize() error {
 			}
 			break
 		}
-		if strings.Trim(next.text, " \t,;|\"") != "" {
+		if strings.ContainsFunc(next.text, isContent) {
 			head = append(head, next)
 		}
 	}

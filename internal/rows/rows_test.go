@@ -81,6 +81,7 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 
 func FuzzRows(f *testing.F) {
 	f.Add(clean)
+	f.Add("\v")
 	f.Add("T\nid;ticket_text\n\"a\n\"\"b;\"\r1;2;3")
 	f.Add("{\"ticket_text\": 1}\n[")
 	f.Fuzz(func(t *testing.T, content string) { _, _ = read(t, content) })
