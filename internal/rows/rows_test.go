@@ -47,6 +47,7 @@ func TestFilesAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 		"header spelling":  " ID , Ticket Text \n1, \"café, twice\"\n2, down \n",
 		"title rows":       "Tickets, March,\n,,\n\n" + clean,
 		"empty rows":       "\nid,ticket_text\n\n1,\"café, twice\"\n,\n \n2,down\n,\n",
+		"other spaces":     "\u00a0\n\v\n" + clean + "\u00a0\n",
 		"empty columns":    ",id,ticket_text,,\n,1,\"café, twice\",,\n,2,down,,\n",
 		"header again":     "id,ticket_text\n1,\"café, twice\"\nid,ticket_text\n2,down\n",
 		"JSON Lines":       "\ufeff{\"id\": 1, \"ticket_text\": \"café, twice\"}\r\n\r\n{\"ID\": \"2\", \"Ticket text\": \"down\"}",
